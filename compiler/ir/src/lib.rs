@@ -1,0 +1,16 @@
+//! The typed, structured, monomorphic IR between the checker, the passes and codegen.
+//!
+//! Expressions are pure; every effect is a statement. Copies are bitwise: the checker has already spelled out
+//! `init=`, `deinit`, error propagation and virtual dispatch. Knows nothing of Chapel's syntax or of LLVM.
+
+mod expr;
+mod intrinsic;
+mod program;
+mod stmt;
+mod types;
+
+pub use expr::*;
+pub use intrinsic::*;
+pub use program::*;
+pub use stmt::*;
+pub use types::*;

@@ -1,0 +1,51 @@
+//! The demand-driven checker: resolves names, generics, overloads and params, decides ownership, and emits the IR.
+//! Knows nothing of LLVM, and reaches files only through `ModuleLoader`.
+
+use steeple_syntax::{Diagnostic, FileId, SourceMap};
+
+/// Finds user source files that the command line does not name.
+pub trait ModuleLoader {
+    /// Adds `NAME.chpl` from the module search path to `sources`.
+    fn find_module(&mut self, name: &str, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic>;
+
+    /// Adds the file at `path`, relative to the directory of `beside`, for `require` and `include`.
+    /// A file that is there already keeps its id.
+    fn find_file(&mut self, path: &str, beside: FileId, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Checks {
+    pub bounds: bool,
+    pub cast: bool,
+    pub div_by_zero: bool,
+    pub formal_domain: bool,
+    pub nil: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub checks: Checks,
+    /// Each `-sNAME=VALUE`, the value as Chapel source.
+    pub settings: Vec<(String, String)>,
+    /// `CHPL_GPU`, `CHPL_LOCALE_MODEL` and the other params of ChplConfig.
+    pub environment: Vec<(String, String)>,
+    pub main_module: Option<String>,
+    /// Emit `Stmt::Line`.
+    pub line_markers: bool,
+}
+
+pub struct Checked {
+    /// `None` after an error.
+    pub program: Option<steeple_ir::Program>,
+    /// The file of the main module, which names the executable.
+    pub main_file: Option<FileId>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Parses and checks `files` and the modules that they use. Needs a thread with `STACK_SIZE` bytes of stack.
+pub fn check(_files: &[FileId], _sources: &mut SourceMap, _loader: &mut dyn ModuleLoader, _options: &Options) -> Checked {
+    Checked { program: None, main_file: None, diagnostics: Vec::new() }
+}
+
+/// Enough for the deepest nesting and instantiation that the limits allow.
+pub const STACK_SIZE: usize = 1 << 30;
