@@ -3,12 +3,15 @@
 //! Expressions are pure; every effect is a statement. Copies are bitwise: the checker has already spelled out
 //! `init=`, `deinit`, error propagation and virtual dispatch. Knows nothing of Chapel's syntax or of LLVM.
 
+mod copy;
 mod expr;
 mod intrinsic;
 mod program;
 mod stmt;
 mod types;
+pub mod visit;
 
+pub use copy::Renaming;
 pub use expr::*;
 pub use intrinsic::*;
 pub use program::*;

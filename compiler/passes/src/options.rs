@@ -1,0 +1,59 @@
+//! What the driver tells the passes, and what they tell it.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use steeple_ir::SiteId;
+use steeple_syntax::Diagnostic;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A device is targeted.
+    pub gpu: bool,
+    /// The block size of kernels that state none.
+    pub default_block_size: Option<u32>,
+    /// Checks the IR after each pass, and panics with the name of the pass that broke it.
+    pub verify: bool,
+    /// The names of the optimisations to leave out.
+    pub disabled: Vec<String>,
+    /// How many more optional rewrites may be made, so that a wrong result can be bisected. `None` is no limit.
+    pub fuel: Cell<Option<u64>>,
+}
+
+impl Options {
+    pub fn is_enabled(&self, optimisation: &str) -> bool {
+        !self.disabled.iter().any(|name| name == optimisation)
+    }
+
+    /// Whether an optional rewrite may be made now. Spends one unit of fuel if so.
+    pub fn permits(&self, optimisation: &str) -> bool {
+        let permitted = self.is_enabled(optimisation) && self.fuel.get() != Some(0);
+        if permitted {
+            self.fuel.set(self.fuel.get().map(|left| left - 1));
+        }
+        permitted
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// The parallel loops, for `--report-gpu`.
+    pub loops: Vec<LoopReport>,
+    /// Each pass that ran, in order.
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoopReport {
+    pub site: SiteId,
+    /// Why the loop cannot be a kernel.
+    pub ineligible: Option<Ineligible>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ineligible {
+    pub reason: String,
+    /// The names and declarations of the functions called on the way from the loop to the cause, outermost first.
+    pub call_chain: Vec<(String, SiteId)>,
+}
