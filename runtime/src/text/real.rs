@@ -1,0 +1,160 @@
+//! The digits of real numbers.
+
+use std::fmt::Write;
+
+const DEFAULT_PRECISION: usize = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Notation {
+    /// Decimal or exponential, by the exponent.
+    #[default]
+    General,
+    Decimal,
+    Exponential,
+}
+
+/// Appends `value` as `writeln` shows it.
+pub fn format_real(value: f64, out: &mut String) {
+    if value.is_sign_negative() && !value.is_nan() {
+        out.push('-');
+    }
+    let start = out.len();
+    magnitude(value, Notation::General, None, out);
+    if out[start..].bytes().all(|byte| byte.is_ascii_digit()) {
+        out.push_str(".0");
+    }
+}
+
+/// Appends the digits of `value` without its sign, as C's `%g`, `%f` and `%e` do.
+pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: &mut String) {
+    if !value.is_finite() {
+        return out.push_str(if value.is_nan() { "nan" } else { "inf" });
+    }
+    let value = value.abs();
+    let digits = precision.unwrap_or(DEFAULT_PRECISION);
+    match notation {
+        Notation::Decimal => _ = write!(out, "{value:.digits$}"),
+        Notation::Exponential => push_exponent(significand(value, digits, out), out),
+        Notation::General => {
+            let start = out.len();
+            let places = digits.max(1) - 1;
+            let exponent = significand(value, places, out);
+            // Unlike C, Chapel's default turns to an exponent when no decimal place is left.
+            let exponential = !(-4..=places as i32).contains(&exponent)
+                || (precision.is_none() && (1e5..1e6).contains(&value));
+            if !exponential {
+                move_point(out, start, exponent);
+            }
+            if out[start..].contains('.') {
+                out.truncate(out.trim_end_matches('0').trim_end_matches('.').len());
+            }
+            if exponential {
+                push_exponent(exponent, out);
+            }
+        }
+    }
+}
+
+/// Appends `d.ddd` and returns the power of ten that goes with it.
+fn significand(value: f64, places: usize, out: &mut String) -> i32 {
+    _ = write!(out, "{value:.places$e}");
+    let mark = out.rfind('e').expect("`{:e}` writes an exponent");
+    let exponent = out[mark + 1..].parse().expect("exponents are integers");
+    out.truncate(mark);
+    exponent
+}
+
+/// Multiplies the significand at `start` by a power of ten, which is cheaper than rounding again.
+fn move_point(out: &mut String, start: usize, exponent: i32) {
+    if out.len() > start + 1 {
+        out.remove(start + 1);
+    }
+    match usize::try_from(exponent) {
+        Ok(whole) => out.insert(start + whole + 1, '.'),
+        Err(_) => out.insert_str(start, &"0.000"[..=exponent.unsigned_abs() as usize]),
+    }
+}
+
+fn push_exponent(exponent: i32, out: &mut String) {
+    _ = write!(out, "e{exponent:+03}");
+}
+
+/// Appends the magnitude of a finite `value` as C's `%a` does, without the `0x`.
+pub fn hexadecimal(value: f64, precision: Option<usize>, out: &mut String) {
+    const PLACES: usize = 13;
+    let bits = value.abs().to_bits();
+    let (mut significand, exponent) = match bits >> 52 {
+        0 => (bits, if bits == 0 { 0 } else { -1022 }),
+        biased => (bits & ((1 << 52) - 1) | 1 << 52, biased as i32 - 1023),
+    };
+    let needed = PLACES.saturating_sub(significand.trailing_zeros() as usize / 4);
+    let places = precision.unwrap_or(needed);
+    if places < PLACES {
+        let dropped = 4 * (PLACES - places);
+        let odd = significand >> dropped & 1;
+        significand += (1 << (dropped - 1)) - 1 + odd;
+    }
+    let fraction = format!("{:013x}", significand & ((1 << 52) - 1));
+    let point = if places > 0 { "." } else { "" };
+    let whole = significand >> 52;
+    _ = write!(out, "{whole}{point}{fraction:0<places$.places$}p{exponent:+}");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::ffi::CStr;
+
+    fn printf(format: &CStr, precision: usize, value: f64) -> String {
+        let mut buffer = [0u8; 512];
+        let (into, precision) = (buffer.as_mut_ptr().cast(), precision as i32);
+        let size = unsafe { libc::snprintf(into, 512, format.as_ptr(), precision, value) };
+        String::from_utf8(buffer[..size as usize].to_vec()).unwrap()
+    }
+
+    #[test]
+    fn default_format_is_chapels() {
+        for (value, expected) in [
+            (0.0, "0.0"),
+            (-0.0, "-0.0"),
+            (1.0, "1.0"),
+            (-2.5, "-2.5"),
+            (1.0 / 3.0, "0.333333"),
+            (99999.0, "99999.0"),
+            (100000.0, "1e+05"),
+            (123456.0, "1.23456e+05"),
+            (1234567.0, "1.23457e+06"),
+            (0.0001, "0.0001"),
+            (0.00001, "1e-05"),
+            (1e100, "1e+100"),
+            (f64::NEG_INFINITY, "-inf"),
+            (-f64::NAN, "nan"),
+        ] {
+            let mut out = String::new();
+            format_real(value, &mut out);
+            assert_eq!(out, expected);
+        }
+    }
+
+    #[test]
+    fn digits_agree_with_the_c_library() {
+        let significands = [0.0, 1.0, 1.5, 2.5, 1.125, 9.9999995, 9.5, 1.0 / 3.0, 7.000001];
+        let scaled = |power| significands.map(|value| value * 10f64.powi(power));
+        for value in (-9..=22).chain([-310, 300]).flat_map(scaled) {
+            for precision in [0, 1, 2, 6, 12, 17] {
+                for (notation, format) in [
+                    (Notation::General, c"%.*g"),
+                    (Notation::Decimal, c"%.*f"),
+                    (Notation::Exponential, c"%.*e"),
+                ] {
+                    let mut out = String::new();
+                    magnitude(value, notation, Some(precision), &mut out);
+                    assert_eq!(out, printf(format, precision, value));
+                }
+                let mut out = String::from("0x");
+                hexadecimal(value, Some(precision), &mut out);
+                assert_eq!(out, printf(c"%.*a", precision, value));
+            }
+        }
+    }
+}
