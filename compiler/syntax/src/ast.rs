@@ -46,29 +46,76 @@ pub enum StmtKind {
     Block(Body),
     Expr(Expr),
     /// `op` is `=`, `+=` and its kin, `<=>` or `reduce=`.
-    Assign { op: Symbol, target: Expr, value: Expr },
-    If { condition: Condition, then: Body, otherwise: Option<Body> },
-    Select { subject: Expr, cases: Vec<When>, otherwise: Option<Body> },
-    While { condition: Condition, body: Body },
-    DoWhile { body: Body, condition: Expr },
-    Loop { header: Box<LoopHeader>, body: Body },
-    Label { name: Name, body: Box<Stmt> },
+    Assign {
+        op: Symbol,
+        target: Expr,
+        value: Expr,
+    },
+    If {
+        condition: Condition,
+        then: Body,
+        otherwise: Option<Body>,
+    },
+    Select {
+        subject: Expr,
+        cases: Vec<When>,
+        otherwise: Option<Body>,
+    },
+    While {
+        condition: Condition,
+        body: Body,
+    },
+    DoWhile {
+        body: Body,
+        condition: Expr,
+    },
+    Loop {
+        header: Box<LoopHeader>,
+        body: Body,
+    },
+    Label {
+        name: Name,
+        body: Box<Stmt>,
+    },
     Break(Option<Name>),
     Continue(Option<Name>),
     Return(Option<Expr>),
     Yield(Expr),
     Throw(Expr),
     /// `try stmt;` and `try { } catch ...`; `halts` for `try!`.
-    Try { halts: bool, body: Body, is_block: bool, catches: Vec<Catch> },
+    Try {
+        halts: bool,
+        body: Body,
+        is_block: bool,
+        catches: Vec<Catch>,
+    },
     Defer(Body),
     /// `on x var a = ...;` is a `Variables` with a locale instead.
-    On { target: Expr, body: Body },
-    Begin { intents: Vec<TaskIntent>, body: Body },
-    Cobegin { intents: Vec<TaskIntent>, tasks: Vec<Stmt> },
+    On {
+        target: Expr,
+        body: Body,
+    },
+    Begin {
+        intents: Vec<TaskIntent>,
+        body: Body,
+    },
+    Cobegin {
+        intents: Vec<TaskIntent>,
+        tasks: Vec<Stmt>,
+    },
     Sync(Body),
-    Serial { condition: Option<Expr>, body: Body },
-    Local { condition: Option<Expr>, body: Body },
-    Manage { managers: Vec<Manager>, body: Body },
+    Serial {
+        condition: Option<Expr>,
+        body: Body,
+    },
+    Local {
+        condition: Option<Expr>,
+        body: Body,
+    },
+    Manage {
+        managers: Vec<Manager>,
+        body: Body,
+    },
     Delete(Vec<Expr>),
     /// `init this;` and the older `this.complete();`.
     InitThis,
@@ -77,16 +124,25 @@ pub enum StmtKind {
     Require(Vec<Expr>),
     Module(Module),
     /// `include module M;`
-    Include { name: Name, is_prototype: bool },
+    Include {
+        name: Name,
+        is_prototype: bool,
+    },
     Variables(Variables),
     Function(Box<Function>),
     Aggregate(Aggregate),
     Enum(Enum),
     Interface(Interface),
     /// `T implements I;` and `implements I(T);`, with the receiver as the first argument.
-    Implements { interface: Name, args: Vec<Arg> },
+    Implements {
+        interface: Name,
+        args: Vec<Arg>,
+    },
     /// `forwarding expr only ...;`
-    Forwarding { target: Expr, filter: Filter },
+    Forwarding {
+        target: Expr,
+        filter: Filter,
+    },
     /// `forwarding var x: T;`
     ForwardingVariables(Variables),
     /// The C text of `extern { ... }`.
@@ -97,7 +153,11 @@ pub enum StmtKind {
 pub enum Condition {
     Expr(Expr),
     /// `if const x = expr`
-    Binding { is_const: bool, name: Name, value: Expr },
+    Binding {
+        is_const: bool,
+        name: Name,
+        value: Expr,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -349,7 +409,11 @@ pub enum ExprKind {
     Query(Option<Name>),
     /// The member may be a keyword: `x.type`, `A.domain`, `x.locale`, `s.bytes`, `r.by`, `r.align`.
     Member(Box<Expr>, Name),
-    Call { callee: Box<Expr>, args: Vec<Arg>, square: bool },
+    Call {
+        callee: Box<Expr>,
+        args: Vec<Arg>,
+        square: bool,
+    },
     /// Prefix `+`, `-`, `!` and `~`.
     Unary(Symbol, Box<Expr>),
     /// Arithmetic, comparisons, `&&`, `||`, `by`, `align`, `#` and `dmapped`.
@@ -364,30 +428,65 @@ pub enum ExprKind {
     /// `owned C?` is `Nilable(Decorated(owned, C))`.
     Decorated(Symbol, Box<Expr>),
     /// `new owned C(args)?`; `ty` is `C`.
-    New { management: Option<Symbol>, ty: Box<Expr>, args: Vec<Arg>, nilable: bool },
+    New {
+        management: Option<Symbol>,
+        ty: Box<Expr>,
+        args: Vec<Arg>,
+        nilable: bool,
+    },
     /// `open` for `..<`.
-    Range { low: Option<Box<Expr>>, high: Option<Box<Expr>>, open: bool },
+    Range {
+        low: Option<Box<Expr>>,
+        high: Option<Box<Expr>>,
+        open: bool,
+    },
     Tuple(Vec<Expr>),
     /// `(...t)`
     Expand(Box<Expr>),
     /// `{a, b}`
     Domain(Vec<Expr>),
     /// `[a, b; c, d]`: the elements in row order, and the size of each dimension.
-    Array { elements: Vec<Expr>, shape: Vec<usize> },
+    Array {
+        elements: Vec<Expr>,
+        shape: Vec<usize>,
+    },
     /// `[k => v]`
     Associative(Vec<(Expr, Expr)>),
-    If { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    If {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     /// A loop expression, or an array type: `[D] T` has a `Bracket` header with no index, and `[]` or `[?D]`
     /// with no element type has no body. `filter` is the condition of an `if` with no `else`.
-    Loop { header: Box<LoopHeader>, filter: Option<Box<Expr>>, body: Option<Box<Expr>> },
+    Loop {
+        header: Box<LoopHeader>,
+        filter: Option<Box<Expr>>,
+        body: Option<Box<Expr>>,
+    },
     Zip(Vec<Expr>),
     /// An operator is an `Ident` of its spelling.
-    Reduce { op: Box<Expr>, operand: Box<Expr> },
-    Scan { op: Box<Expr>, operand: Box<Expr> },
-    Try { halts: bool, value: Box<Expr> },
-    Let { variables: Box<Variables>, value: Box<Expr> },
+    Reduce {
+        op: Box<Expr>,
+        operand: Box<Expr>,
+    },
+    Scan {
+        op: Box<Expr>,
+        operand: Box<Expr>,
+    },
+    Try {
+        halts: bool,
+        value: Box<Expr>,
+    },
+    Let {
+        variables: Box<Variables>,
+        value: Box<Expr>,
+    },
     /// An anonymous procedure, or with no body a procedure type.
     Function(Box<Function>),
     /// `T implements I` in a where clause.
-    Implements { interface: Name, args: Vec<Arg> },
+    Implements {
+        interface: Name,
+        args: Vec<Arg>,
+    },
 }

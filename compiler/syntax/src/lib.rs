@@ -2,15 +2,27 @@
 
 pub mod ast;
 mod diagnostic;
+mod lexer;
+mod literal;
+mod parser;
 mod source;
+mod token;
 
 pub use diagnostic::{Diagnostic, Note, Severity};
+pub use parser::{MAX_NESTING, MAX_TREE_DEPTH};
 pub use source::{FileId, SourceFile, SourceMap, Span};
 
 /// An interned name or operator.
 pub type Symbol = ustr::Ustr;
 
 /// Parses one file. The tree covers what could be understood, even when there are errors.
-pub fn parse(_file: FileId, _text: &str) -> (Vec<ast::Stmt>, Vec<Diagnostic>) {
-    (Vec::new(), Vec::new())
+pub fn parse(file: FileId, text: &str) -> (Vec<ast::Stmt>, Vec<Diagnostic>) {
+    let mut parser = parser::Parser::new(file, text);
+    (parser.whole_file(), parser.finish())
+}
+
+/// Parses text that holds one expression, such as the value of `-sname=value`.
+pub fn parse_expression(file: FileId, text: &str) -> (ast::Expr, Vec<Diagnostic>) {
+    let mut parser = parser::Parser::new(file, text);
+    (parser.whole_expression(), parser.finish())
 }
