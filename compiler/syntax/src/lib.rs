@@ -16,6 +16,8 @@ pub use source::{FileId, SourceFile, SourceMap, Span};
 pub type Symbol = ustr::Ustr;
 
 /// Parses one file. The tree covers what could be understood, even when there are errors.
+///
+/// At the limits on depth, an unoptimised build needs up to 8 MiB of stack to parse and to drop the tree.
 pub fn parse(file: FileId, text: &str) -> (Vec<ast::Stmt>, Vec<Diagnostic>) {
     let mut parser = parser::Parser::new(file, text);
     (parser.whole_file(), parser.finish())

@@ -18,14 +18,14 @@ pub fn integer(text: &str) -> Result<u64, String> {
     u64::from_str_radix(&digits, radix).map_err(|_| format!("integer literal '{text}' is too large for 64 bits"))
 }
 
-/// Takes an integer too, as the magnitude of an imaginary literal.
+/// Takes an integer too, as the magnitude of an imaginary literal. Overflow gives infinity, which programs rely on.
 pub fn real(text: &str) -> Result<f64, String> {
     let value = match split_radix(text) {
         (10, digits) => digits.parse().ok(),
         (16, digits) => hexadecimal_real(&digits),
         _ => Some(integer(text)? as f64),
     };
-    value.filter(|value| value.is_finite()).ok_or_else(|| format!("real literal '{text}' is out of range"))
+    value.ok_or_else(|| format!("real literal '{text}' is out of range"))
 }
 
 fn hexadecimal_real(text: &str) -> Option<f64> {

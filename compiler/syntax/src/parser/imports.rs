@@ -57,7 +57,11 @@ impl Parser<'_> {
         } else if self.peek_at(1) == Kind::Semicolon && self.eat(Kind::Star) {
             Ok(Filter::Only(Vec::new()))
         } else {
-            self.separated(|parser| parser.function_name(false)).map(Filter::Except)
+            let names = self.separated(|parser| parser.function_name(false))?;
+            if self.at(Kind::As) {
+                return Err(self.error(self.span(), "a name in an 'except' list cannot be renamed"));
+            }
+            Ok(Filter::Except(names))
         }
     }
 }
