@@ -1,0 +1,182 @@
+// How arrays follow changes to their domain variable. Each subscribes a follower to a list that the variable shares
+// with them. Only arrays that can be resized have one, so only they pay for compiling this.
+
+class _Follower {
+  var previous, next: unmanaged _Follower?;
+
+  // A rectangular domain's `_dims` now has the value that `dims` points at.
+  proc resize(dims: c_ptr(void)) {}
+
+  // An associative or sparse domain has changed the same way as the `_buffer` method of this name.
+  proc insert(position: int) {}
+  proc remove(position: int, keepOrder: bool) {}
+}
+
+// Tasks may declare and drop arrays over one domain at once. Changing the domain meanwhile is a race in the program,
+// so notifications take no lock, and are free to declare arrays themselves.
+class _FollowerList {
+  var head: unmanaged _Follower?;
+  var users: int = 1;
+  var lock: int;
+
+  proc retain() {
+    __primitive("atomic_add", int, __primitive("address", users), 1);
+  }
+
+  proc release() {
+    if __primitive("atomic_sub", int, __primitive("address", users), 1) == 1 then delete this: unmanaged _FollowerList;
+  }
+
+  proc add(follower: unmanaged _Follower) {
+    _spinLock(__primitive("address", lock));
+    follower.next = head;
+    if head != nil then head!.previous = follower;
+    head = follower;
+    _spinUnlock(__primitive("address", lock));
+  }
+
+  proc remove(follower: unmanaged _Follower) {
+    _spinLock(__primitive("address", lock));
+    if follower.previous != nil then follower.previous!.next = follower.next; else head = follower.next;
+    if follower.next != nil then follower.next!.previous = follower.previous;
+    _spinUnlock(__primitive("address", lock));
+    delete follower;
+  }
+
+  iter these() {
+    var follower = head;
+    while follower != nil {
+      yield follower!;
+      follower = follower!.next;
+    }
+  }
+
+  proc resize(dims: c_ptr(void)) {
+    for follower in these() do follower.resize(dims);
+  }
+}
+
+proc _spinLock(lock: c_ptr(int)) {
+  while __primitive("atomic_exchange", int, lock, 1) != 0 {}
+}
+
+proc _spinUnlock(lock: c_ptr(int)) {
+  __primitive("atomic_exchange", int, lock, 0);
+}
+
+// The header's own domain shares the list, so that arrays declared over `A.domain` follow too.
+proc _follow(const ref dom, header) {
+  const followers = _shareFollowers(__primitive("address", dom._followers), __primitive("address", dom._lock));
+  const follower = new unmanaged _ArrayFollower(header);
+  header.dom._followers = followers;
+  header.follower = follower;
+  followers.add(follower);
+}
+
+proc _shareFollowers(slot: c_ptr(unmanaged _FollowerList?), lock: c_ptr(int)): unmanaged _FollowerList {
+  _spinLock(lock);
+  if slot.deref() == nil then slot.deref() = new unmanaged _FollowerList();
+  _spinUnlock(lock);
+  slot.deref()!.retain();
+  return slot.deref()!;
+}
+
+// Resizing moves bytes and has no parallel loop, so that it adds no kernel to the program.
+class _ArrayFollower: _Follower {
+  var header;
+
+  override proc resize(dims: c_ptr(void)) {
+    type eltType = header.eltType;
+    const (oldData, oldLayout, oldDims) = (header.data, header.layout, header.dom._dims);
+    const newDims = (dims: c_ptr(oldDims.type)).deref();
+    const newLayout = _denseLayout(newDims);
+    header.dom._dims = newDims;
+    if newLayout == oldLayout then return;
+
+    on new locale(header._locale) {
+      const newData = _allocateElements(eltType, newLayout);
+      if _isPlainData(eltType) {
+        _fillWithDefault(newData, _elementCount(newLayout));
+      } else {
+        for i in 0..<_elementCount(newLayout) do
+          if !_isKept(i, newLayout, oldDims) then _initNewElement(newData + i, oldData, _elementCount(oldLayout));
+        for i in 0..<_elementCount(oldLayout) do
+          if !_isKept(i, oldLayout, newDims) then __primitive("drop", oldData[i]);
+      }
+      _moveCommon(newData: c_ptr(void), newDims, oldData: c_ptr(void), oldDims, __primitive("size of", eltType));
+      _freeBuffer(oldData: c_ptr(void), _byteCount(eltType, oldLayout));
+      header.data = newData;
+      header.layout = newLayout;
+    }
+  }
+}
+
+// Whether one default value can stand for all: a record's initializer has to run for each.
+proc _isPlainData(type t) param do return isPODType(t) && isDefaultInitializableType(t) && !isRecordType(t);
+
+proc _fillWithDefault(data: c_ptr, count: int) {
+  if count == 0 then return;
+  __primitive("default init", data[0]);
+  var filled = 1;
+  while filled < count {
+    const more = if filled < count - filled then filled else count - filled;
+    _copyBytes((data + filled): c_ptr(void), data: c_ptr(void), more * __primitive("size of", data.eltType));
+    filled += more;
+  }
+}
+
+// An inner array's domain is not part of its type here, so a new one takes that of the first existing element.
+proc _initNewElement(element: c_ptr, existing: c_ptr, existingCount: int) {
+  type eltType = element.eltType;
+  if isArrayType(eltType) {
+    if isArrayType(eltType.eltType) || !isDefaultInitializableType(eltType.eltType) || existingCount == 0 {
+      __primitive("halt", "growing an array of arrays is not supported yet when it is empty, or when the inner ",
+                  "elements are arrays or have no default value");
+    } else {
+      _initInnerArray(element, existing[0]._dom);
+    }
+  } else if isDefaultInitializableType(eltType) {
+    __primitive("default init", element.deref());
+  } else {
+    __primitive("halt", "halt reached - cannot grow an array of '", eltType: string, "', which has no default value");
+  }
+}
+
+proc _initInnerArray(element: c_ptr, const ref dom) {
+  type eltType = element.eltType.eltType;
+  var inner = _allocateArray(dom, eltType, true);
+  if inner.isRectangular() then
+    for i in 0..<inner.size do __primitive("default init", inner._header.data[i]);
+  __primitive("init", element.deref(), inner);
+}
+
+// Whether the element at `offset` of a dense layout has an index that `dims` holds.
+proc _isKept(offset: int, const ref layout, const ref dims): bool {
+  for param d in 0..<layout.rank do
+    if !dims(d)._holds(layout.first(d) + offset / layout.step(d) % layout.size(d) * layout.stride(d)) then return false;
+  return true;
+}
+
+// Moves the elements whose indices both dense buffers have.
+proc _moveCommon(target: c_ptr(void), targetDims, source: c_ptr(void), sourceDims, elementBytes: int) {
+  param rank = targetDims.size;
+  const (to, from) = (_denseLayout(targetDims), _denseLayout(sourceDims));
+  var sizes, targetSteps, sourceSteps: rank*int;
+  var targetOffset, sourceOffset: int;
+  for param d in 0..<rank {
+    const common = _intersection(targetDims(d), sourceDims(d));
+    if common.isEmpty() then return;
+    sizes(d) = common._count();
+    // Walking in the target's direction keeps its steps positive.
+    const (start, stride) = if to.stride(d) > 0 then (common._lowest(), common._spacing())
+                            else (common._highest(), -common._spacing());
+    targetSteps(d) = stride / to.stride(d) * to.step(d);
+    sourceSteps(d) = stride / from.stride(d) * from.step(d);
+    targetOffset += (start - to.first(d)) / to.stride(d) * to.step(d);
+    sourceOffset += (start - from.first(d)) / from.stride(d) * from.step(d);
+  }
+  _copyBox((target: c_ptr(uint(8)) + targetOffset * elementBytes): c_ptr(void),
+           (source: c_ptr(uint(8)) + sourceOffset * elementBytes): c_ptr(void), elementBytes, rank,
+           __primitive("address", sizes(0)), __primitive("address", targetSteps(0)),
+           __primitive("address", sourceSteps(0)));
+}

@@ -1,0 +1,141 @@
+// Slices, rank changes and reindexings of rectangular arrays, and `reshape`.
+
+pragma "array"
+record _slice {
+  type eltType;
+  type _domainType;
+  param _unitStep;
+  var _slot: c_ptr(c_ptr(eltType));
+  var _offset: int;
+  var _layout;
+  // The layout alone would lose the bounds of strided and empty dimensions.
+  var _dims;
+  var _localeId: int(32);
+
+  inline proc _dom do return _domainOf(_dims);
+}
+
+// An index or a range for each dimension, from the arguments of a slice.
+inline proc _subscripts(args: _tuple) {
+  if args.size == 1 && isDomainType(args(0).type) {
+    if !args(0).isRectangular() then
+      __primitive("error", "using an associative or sparse domain as a rectangular one is not supported");
+    return args(0)._dims;
+  } else if args.size == 1 && isTupleType(args(0).type) {
+    return args(0);
+  } else {
+    return args;
+  }
+}
+
+// Whether the arguments select a region, rather than one element or (by promotion) a list of them.
+proc _isSlicing(args: _tuple) param {
+  if args.size == 1 && isDomainType(args(0).type) then return args(0).isRectangular();
+  else if args.size == 1 && isTupleType(args(0).type) then return _rangeCount(args(0), 0) > 0;
+  else return _rangeCount(args, 0) > 0;
+}
+
+// The dimensions that `subscripts` select from `dims`. An index drops its dimension, and if it is out of bounds
+// empties the others.
+inline proc _sliceDims(dims, subscripts) {
+  if subscripts.size != dims.size then
+    __primitive("error", "cannot slice ", dims.size: string, " dimension(s) with ", subscripts.size: string,
+                " subscript(s)");
+  param rank = _rangeCount(subscripts, 0);
+  if rank == 0 then __primitive("error", "a domain slice needs at least one range");
+  type dimType = range(dims(0).idxType, boundKind.both, _rangesKind(dims(0).strides, subscripts, 0));
+  var result, empty: rank*dimType;
+  for param d in 0..<dims.size do
+    if isRangeType(subscripts(d).type) then
+      result(rank - _rangeCount(subscripts, d)) = _retype(dimType, _intersection(dims(d), subscripts(d)));
+  for param d in 0..<dims.size do
+    if !isRangeType(subscripts(d).type) then
+      if !dims(d).contains(subscripts(d)) then return empty;
+  return result;
+}
+
+pragma "fn returns aliasing array"
+inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(args) {
+  const subscripts = _subscripts(args);
+  const dims = _sliceDims(this._dims, subscripts);
+  const whole = this._layout;
+  var layout = _denseLayout(dims);
+  var offset = this._offset;
+  for param d in 0..<this.rank {
+    if __primitive("checks", "bounds") then _checkSlice(this._dims(d), subscripts(d), d, this.rank);
+    const stride = this._dims(d)._step();
+    if isRangeType(subscripts(d).type) {
+      param kept = dims.size - _rangeCount(subscripts, d);
+      layout.step(kept) = layout.stride(kept) / stride * whole.step(d);
+      offset += (layout.first(kept) - whole.first(d)) / stride * whole.step(d);
+    } else {
+      offset += (__primitive("ordinal", subscripts(d)) - whole.first(d)) / stride * whole.step(d);
+    }
+  }
+  param last = this.rank - 1;
+  param unitStep = this._unitStep && isRangeType(subscripts(last).type) && subscripts(last).strides == strideKind.one;
+  return new _slice(this.eltType, _domain(dims.size, this.idxType, dims(0).strides), unitStep, this._slot, offset,
+                    layout, dims, this._localeId);
+}
+
+inline proc _checkSlice(dim, subscript, param d: int, param rank: int) {
+  param start = "halt reached - array slice out of bounds\nnote: ";
+  if isRangeType(subscript.type) {
+    if !dim.boundsCheck(subscript) {
+      const low = if subscript.hasLowBound() then subscript._low else dim._low;
+      const high = if subscript.hasHighBound() then subscript._high else dim._high;
+      if rank == 1 then
+        __primitive("halt", start, "slice index was ", low, "..", high, " but array bounds are ", dim._low, "..",
+                    dim._high);
+      else
+        __primitive("halt", start, "out of bounds in dimension ", d, " because slice index ", low, "..", high,
+                    " is not in ", dim._low, "..", dim._high);
+    }
+  } else if !dim.contains(subscript) {
+    __primitive("halt", start, "out of bounds in dimension ", d, " because index ", __primitive("ordinal", subscript),
+                " is not in ", dim._low, "..", dim._high);
+  }
+}
+
+pragma "fn returns aliasing array"
+inline proc _anyArray.localSlice(args...) do return this[(...args)];
+
+pragma "fn returns aliasing array"
+inline operator #(const ref array: _anyArray, counts) do return array[array._dom # counts];
+
+// The same elements under other indices: a domain, or a range for each dimension.
+pragma "fn returns aliasing array"
+inline proc _anyArray.reindex(args...) where this.isRectangular() {
+  const dom = _domainLiteral((..._subscripts(args)));
+  if dom.rank != this.rank then
+    __primitive("error", "rank mismatch: cannot reindex() from ", this.rank: string, " dimension(s) to ",
+                dom.rank: string);
+  var layout = _denseLayout(dom._dims);
+  layout.step = this._layout.step;
+  for param d in 0..<this.rank do
+    if __primitive("checks", "bounds") && layout.size(d) != this._layout.size(d) then
+      __primitive("halt", "halt reached - extent mismatch in dimension ", d, ": cannot reindex() from ",
+                  this._layout.size(d), " indices to ", layout.size(d));
+  return new _slice(this.eltType, dom.type, this._unitStep, this._slot, this._offset, layout, dom._dims,
+                    this._localeId);
+}
+
+// A copy of the elements, in order, over a domain or a range for each dimension.
+proc reshape(const ref source: _anyArray, args...) {
+  var result = _allocateArray(_domainLiteral((..._subscripts(args))), source.eltType, false);
+  if result.size != source.size then
+    __primitive("halt", "halt reached - reshape(A,D) is invoked when A has ", source.size,
+                " elements, but D has ", result.size, " indices");
+  const data = result._header.data;
+  var next = 0;
+  for element in source {
+    __primitive("init", data[next], element);
+    next += 1;
+  }
+  return result;
+}
+
+proc reshape(source: _iteratorRecord, args...) {
+  const elements = source;
+  return reshape(elements, (...args));
+}
