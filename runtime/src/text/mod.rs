@@ -1,14 +1,24 @@
-//! Strings, formatting, files and the command line.
+//! Strings, formatting, files, clocks and the command line: what the standard library has precompiled.
+//!
+//! Text crosses from Chapel as a pointer and a size, and goes back by filling a `Text`.
 
+mod channel;
+mod clock;
+mod command_line;
+mod configs;
+mod conversion;
+mod encoding;
+mod failure;
+mod file;
+mod number;
+mod reader;
 mod real;
+mod render;
+mod scan;
+mod search;
+mod standard;
+mod string;
+mod writer;
 
-pub use real::format_real;
-use std::io::Write;
-
-pub fn write_stdout(bytes: &[u8]) {
-    _ = std::io::stdout().write_all(bytes);
-}
-
-pub fn flush_all() {
-    _ = std::io::stdout().flush();
-}
+pub use render::format_real;
+pub use standard::{flush_all, write_stdout};

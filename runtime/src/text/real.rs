@@ -13,18 +13,6 @@ pub enum Notation {
     Exponential,
 }
 
-/// Appends `value` as `writeln` shows it.
-pub fn format_real(value: f64, out: &mut String) {
-    if value.is_sign_negative() && !value.is_nan() {
-        out.push('-');
-    }
-    let start = out.len();
-    magnitude(value, Notation::General, None, out);
-    if out[start..].bytes().all(|byte| byte.is_ascii_digit()) {
-        out.push_str(".0");
-    }
-}
-
 /// Appends the digits of `value` without its sign, as C's `%g`, `%f` and `%e` do.
 pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: &mut String) {
     if !value.is_finite() {
@@ -40,8 +28,8 @@ pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: 
             let places = digits.max(1) - 1;
             let exponent = significand(value, places, out);
             // Unlike C, Chapel's default turns to an exponent when no decimal place is left.
-            let exponential = !(-4..=places as i32).contains(&exponent)
-                || (precision.is_none() && (1e5..1e6).contains(&value));
+            let exponential =
+                !(-4..=places as i32).contains(&exponent) || (precision.is_none() && (1e5..1e6).contains(&value));
             if !exponential {
                 move_point(out, start, exponent);
             }
@@ -131,7 +119,7 @@ mod tests {
             (-f64::NAN, "nan"),
         ] {
             let mut out = String::new();
-            format_real(value, &mut out);
+            crate::text::format_real(value, &mut out);
             assert_eq!(out, expected);
         }
     }
@@ -142,11 +130,9 @@ mod tests {
         let scaled = |power| significands.map(|value| value * 10f64.powi(power));
         for value in (-9..=22).chain([-310, 300]).flat_map(scaled) {
             for precision in [0, 1, 2, 6, 12, 17] {
-                for (notation, format) in [
-                    (Notation::General, c"%.*g"),
-                    (Notation::Decimal, c"%.*f"),
-                    (Notation::Exponential, c"%.*e"),
-                ] {
+                for (notation, format) in
+                    [(Notation::General, c"%.*g"), (Notation::Decimal, c"%.*f"), (Notation::Exponential, c"%.*e")]
+                {
                     let mut out = String::new();
                     magnitude(value, notation, Some(precision), &mut out);
                     assert_eq!(out, printf(format, precision, value));

@@ -1,0 +1,286 @@
+//! Buffered input with unlimited lookahead, and reads of unparsed text.
+
+use super::channel::{Handle, Turn};
+use super::conversion::Format;
+use super::failure::{BAD_FORMAT, END_OF_FILE, Failure, Outcome, status};
+use super::file::Stream;
+use super::search::find;
+use super::string::{Text, length, slice};
+use parking_lot::{Mutex, MutexGuard};
+
+const CHUNK_BYTES: usize = 1 << 16;
+
+pub struct Reader {
+    pub turn: Turn,
+    input: Mutex<Input>,
+}
+
+#[derive(Default)]
+pub struct Input {
+    stream: Option<Stream>,
+    buffer: Vec<u8>,
+    /// The file offset of the buffer's first byte.
+    start: u64,
+    position: usize,
+    /// File offsets to which the reader may return, so the buffer keeps them.
+    marks: Vec<u64>,
+    /// The open statements, as for a writer, with the format of each that is a `readf`.
+    pub statements: Vec<Option<Format<'static>>>,
+}
+
+impl Reader {
+    pub fn new(stream: Stream) -> Self {
+        let input = Input { start: stream.offset, stream: Some(stream), ..Input::default() };
+        Self { turn: Turn::default(), input: Mutex::new(input) }
+    }
+
+    pub fn input(&self) -> MutexGuard<'_, Input> {
+        self.input.lock()
+    }
+}
+
+pub fn end_of_file() -> Failure {
+    Failure::new(END_OF_FILE, "")
+}
+
+impl Input {
+    pub fn is_open(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.start + self.position as u64
+    }
+
+    fn stream(&mut self) -> Outcome<&mut Stream> {
+        self.stream.as_mut().ok_or_else(|| Failure::closed("fileReader"))
+    }
+
+    pub fn seek(&mut self, start: i64, end: i64) -> Outcome {
+        if !self.marks.is_empty() {
+            return Err(Failure::invalid("a marked fileReader cannot seek"));
+        }
+        self.stream()?.seek(start, end)?;
+        self.buffer.clear();
+        (self.start, self.position) = (start as u64, 0);
+        Ok(())
+    }
+
+    /// Buffers more bytes, or returns false at the end.
+    fn fill(&mut self) -> Outcome<bool> {
+        let done = self.marks.first().map_or(self.position, |mark| (mark - self.start) as usize);
+        self.buffer.drain(..done);
+        self.start += done as u64;
+        self.position -= done;
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let kept = buffer.len();
+        buffer.resize(kept + CHUNK_BYTES, 0);
+        let count = self.stream().and_then(|stream| stream.read(&mut buffer[kept..]));
+        buffer.truncate(kept + count.as_ref().unwrap_or(&0));
+        self.buffer = buffer;
+        Ok(count? > 0)
+    }
+
+    /// The bytes that are buffered and unread.
+    pub fn ahead(&self) -> &[u8] {
+        &self.buffer[self.position..]
+    }
+
+    pub fn peek(&mut self, at: usize) -> Outcome<Option<u8>> {
+        while at >= self.ahead().len() && self.fill()? {}
+        Ok(self.ahead().get(at).copied())
+    }
+
+    pub fn consume(&mut self, count: usize) {
+        self.position += count;
+    }
+
+    /// Where `count` code points or bytes from `at` end, or the input does.
+    pub fn items_end(&mut self, mut at: usize, count: usize, unicode: bool) -> Outcome<usize> {
+        if !unicode || count == usize::MAX {
+            let end = at.saturating_add(count);
+            while end > self.ahead().len() && self.fill()? {}
+            return Ok(end.min(self.ahead().len()));
+        }
+        for _ in 0..count {
+            let Some(lead) = self.peek(at)? else { break };
+            at = self.items_end(at, lead.leading_ones().max(1) as usize, false)?;
+        }
+        Ok(at)
+    }
+
+    fn until(&mut self, separator: &[u8], limit: usize, unicode: bool, fate: i64) -> Outcome<Text> {
+        let mut searched = 0;
+        let (before, after) = loop {
+            if let Some(at) = find(&self.ahead()[searched..], separator) {
+                break (searched + at, searched + at + separator.len());
+            }
+            searched = self.ahead().len().saturating_sub(separator.len());
+            if searched / 4 > limit || !self.fill()? {
+                break (self.ahead().len(), self.ahead().len());
+            }
+        };
+        if self.ahead().is_empty() {
+            return Err(end_of_file());
+        }
+        let text = &self.ahead()[..if fate == KEEP { after } else { before }];
+        if text.len() > limit && (!unicode || length(text) > limit) {
+            return Err(Failure::new(BAD_FORMAT, format!("no separator within maxSize, {limit}")));
+        }
+        let text = checked_text(text, unicode)?;
+        self.consume(if fate == LEAVE { before } else { after });
+        Ok(text)
+    }
+
+    fn amount(&mut self, limit: usize, unicode: bool) -> Outcome<Text> {
+        let end = self.items_end(0, limit, unicode)?;
+        if end == 0 && limit > 0 {
+            return Err(end_of_file());
+        }
+        checked_text(&self.ahead()[..end], unicode).inspect(|_| self.consume(end))
+    }
+
+    /// Fills as much of `into` as the input allows. Large reads bypass the buffer.
+    fn raw(&mut self, into: &mut [u8]) -> Outcome<usize> {
+        let direct = into.len() >= CHUNK_BYTES && self.marks.is_empty();
+        let mut count = if direct { self.ahead().len().min(into.len()) } else { self.items_end(0, into.len(), false)? };
+        into[..count].copy_from_slice(&self.ahead()[..count]);
+        self.consume(count);
+        while direct && count < into.len() {
+            match self.stream()?.read(&mut into[count..])? {
+                0 => break,
+                more => (count, self.start) = (count + more, self.start + more as u64),
+            }
+        }
+        Ok(count)
+    }
+
+    fn unmark(&mut self, revert: bool) -> Outcome {
+        let mark = self.marks.pop().ok_or_else(|| Failure::invalid("the fileReader has no mark"))?;
+        if revert {
+            self.position = (mark - self.start) as usize;
+        }
+        Ok(())
+    }
+}
+
+/// Ordinals of `_separatorFate`; between them is `strip`.
+const KEEP: i64 = 0;
+const LEAVE: i64 = 2;
+
+pub fn checked_text(bytes: &[u8], unicode: bool) -> Outcome<Text> {
+    if unicode && str::from_utf8(bytes).is_err() {
+        return Err(Failure::new(libc::EILSEQ, "a string must be UTF-8; read bytes instead"));
+    }
+    Ok(Text::new(bytes, unicode))
+}
+
+/// Runs one step of input in this task's turn.
+pub fn with_input(handle: Handle, action: impl FnOnce(&mut Input) -> Outcome) -> i32 {
+    crate::wait();
+    status(handle.reader().and_then(|reader| {
+        reader.turn.take();
+        let outcome = action(&mut reader.input());
+        reader.turn.give_up();
+        outcome
+    }))
+}
+
+/// A negative limit is none.
+fn limit(given: i64) -> usize {
+    given.try_into().unwrap_or(usize::MAX)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_read_until(
+    handle: Handle,
+    separator: *const u8,
+    size: usize,
+    max_size: i64,
+    unicode: bool,
+    fate: i64,
+    into: &mut Text,
+) -> i32 {
+    let separator = unsafe { slice(separator, size) };
+    with_input(handle, |input| input.until(separator, limit(max_size), unicode, fate).map(|text| *into = text))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_read_amount(handle: Handle, max_size: i64, unicode: bool, into: &mut Text) -> i32 {
+    with_input(handle, |input| input.amount(limit(max_size), unicode).map(|text| *into = text))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_read_raw(handle: Handle, into: *mut u8, size: usize, count: &mut usize) -> i32 {
+    let into = if size == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(into, size) } };
+    with_input(handle, |input| input.raw(into).map(|read| *count = read))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_read_mark(handle: Handle) -> i32 {
+    with_input(handle, |input| {
+        input.marks.push(input.offset());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_read_unmark(handle: Handle, revert: bool) -> i32 {
+    with_input(handle, |input| input.unmark(revert))
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    pub fn input_of(text: impl AsRef<[u8]>) -> Input {
+        let file = crate::text::file::File::in_memory().unwrap();
+        file.stream(true, 0, i64::MAX).unwrap().write(text.as_ref()).unwrap();
+        Reader::new(file.stream(false, 0, i64::MAX).unwrap()).input.into_inner()
+    }
+
+    #[test]
+    fn separators_are_kept_stripped_or_left() {
+        let mut input = input_of("a, é, c, d");
+        let mut next = |limit, fate| input.until(b", ", limit, true, fate).map(Text::into_string);
+        assert_eq!(next(2, KEEP).unwrap_err().code, BAD_FORMAT);
+        for (fate, expected) in [(KEEP, "a, "), (1, "é"), (LEAVE, "c"), (KEEP, ", "), (KEEP, "d")] {
+            assert_eq!(next(3, fate).unwrap(), expected);
+        }
+        assert_eq!(next(3, KEEP), Err(end_of_file()));
+    }
+
+    #[test]
+    fn a_mark_and_a_separator_survive_refills() {
+        let long = "x".repeat(2 * CHUNK_BYTES - 2);
+        let mut input = input_of(format!("a{long}<>€b"));
+        input.amount(1, true).unwrap().into_string();
+        input.marks.push(input.offset());
+        assert_eq!(input.until(b"<>", usize::MAX, true, 1).unwrap().into_string(), long);
+        assert_eq!(input.amount(1, true).unwrap().into_string(), "€");
+        input.unmark(true).unwrap();
+        assert_eq!(input.amount(usize::MAX, true).unwrap().into_string(), format!("{long}<>€b"));
+    }
+
+    #[test]
+    fn large_raw_reads_continue_from_the_buffer() {
+        let bytes: Vec<u8> = (0..4 * CHUNK_BYTES).map(|at| (at % 251) as u8).collect();
+        let (mut input, mut into) = (input_of(&bytes), vec![0; bytes.len() + 5]);
+        let (first, rest) = into.split_at_mut(3);
+        let (middle, last) = rest.split_at_mut(2 * CHUNK_BYTES);
+        assert_eq!([first, middle].map(|part| input.raw(part).unwrap()), [3, 2 * CHUNK_BYTES]);
+        assert_eq!(input.raw(&mut last[..2]), Ok(2));
+        assert_eq!(input.raw(&mut last[2..]), Ok(2 * CHUNK_BYTES - 5));
+        assert!(into.starts_with(&bytes));
+        assert_eq!(input.offset(), bytes.len() as u64);
+    }
+
+    #[test]
+    fn a_string_must_be_utf8() {
+        assert_eq!(input_of(b"\xff\n").until(b"\n", usize::MAX, true, KEEP).err().unwrap().code, libc::EILSEQ);
+    }
+}

@@ -1,0 +1,130 @@
+//! Standard input, output and error.
+//!
+//! Output goes through C's `stdout`, so that it stays in order with what C code prints.
+
+use super::channel::{Channel, Handle};
+use super::failure::{Failure, Outcome};
+use super::file::Stream;
+use super::reader::Reader;
+use super::string::slice;
+use super::writer::{Sink, Writer};
+use parking_lot::Mutex;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, LazyLock, Weak};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
+static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| {
+    static mut BUFFER: [u8; BUFFER_BYTES] = [0; BUFFER_BYTES];
+    unsafe { libc::setvbuf(stdout, (&raw mut BUFFER).cast(), libc::_IOFBF, BUFFER_BYTES) };
+    io::stdout().is_terminal()
+});
+static OUTPUT: LazyLock<Arc<Channel>> = LazyLock::new(|| open_writer(Sink::Stdout));
+static ERROR: LazyLock<Arc<Channel>> = LazyLock::new(|| open_writer(Sink::Stderr));
+static INPUT: LazyLock<Arc<Channel>> = LazyLock::new(|| Arc::new(Channel::Reader(Reader::new(Stream::stdin()))));
+static WRITERS: Mutex<Vec<Weak<Channel>>> = Mutex::new(Vec::new());
+
+/// A writer whose buffer is not lost when the program exits or halts.
+pub fn open_writer(sink: Sink) -> Arc<Channel> {
+    let channel = Arc::new(Channel::Writer(Writer::new(sink)));
+    let mut writers = WRITERS.lock();
+    if writers.len() == writers.capacity() {
+        writers.retain(|writer| writer.strong_count() > 0);
+    }
+    writers.push(Arc::downgrade(&channel));
+    channel
+}
+
+fn stdout_outcome(succeeded: bool) -> Outcome {
+    if succeeded {
+        return Ok(());
+    }
+    let error = io::Error::last_os_error();
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        // The reader has seen enough. End as SIGPIPE would have, had our parent not ignored it.
+        unsafe { libc::_exit(128 + libc::SIGPIPE) }
+    }
+    Err(Failure::system(error, "while writing to standard output"))
+}
+
+pub fn send_stdout(bytes: &[u8]) -> Outcome {
+    let on_terminal = *ON_TERMINAL;
+    stdout_outcome(unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) } == bytes.len())?;
+    if on_terminal { flush_stdout() } else { Ok(()) }
+}
+
+pub fn flush_stdout() -> Outcome {
+    stdout_outcome(unsafe { libc::fflush(stdout) } == 0)
+}
+
+pub fn send_stderr(bytes: &[u8]) -> Outcome {
+    let flushed = flush_stdout();
+    io::stderr().write_all(bytes).map_err(|error| Failure::system(error, "while writing to standard error"))?;
+    flushed
+}
+
+/// Ends the program if output was lost where no statement can throw. Exit itself may be the caller.
+pub fn require_written(outcome: Outcome) {
+    if let Err(failure) = outcome {
+        _ = send_stderr(format!("error: {failure}\n").as_bytes());
+        unsafe { libc::_exit(1) }
+    }
+}
+
+/// Writes `bytes` in one piece, without waiting for any task's statement to end.
+pub fn write_stdout(bytes: &[u8]) {
+    require_written(send_stdout(bytes));
+}
+
+/// Writes out every buffer, unfinished statements included.
+pub fn flush_all() {
+    let channels: Vec<_> = WRITERS.lock().iter().filter_map(Weak::upgrade).collect();
+    let writers = channels.iter().filter_map(|channel| Handle(Some(channel)).writer().ok());
+    require_written(writers.map(Writer::flush).fold(flush_stdout(), Result::and));
+}
+
+/// The channel of descriptor 0, 1 or 2, with no count of its own.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_standard_channel(descriptor: i64) -> Handle<'static> {
+    Handle(Some(match descriptor {
+        0 => &INPUT,
+        1 => &OUTPUT,
+        _ => &ERROR,
+    }))
+}
+
+/// Starts a `write`, `writeln` or `writef`.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_stdout_begin() -> Handle<'static> {
+    let handle = Handle(Some(&OUTPUT));
+    super::writer::steeple_write_begin(handle);
+    handle
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_stdout_end(newline: bool, site: u32) {
+    let handle = Handle(Some(&OUTPUT));
+    let outcome = handle.writer().and_then(|writer| writer.finish(newline));
+    super::writer::steeple_write_end(handle);
+    if let Err(failure) = outcome {
+        crate::halt(site, &failure.to_string());
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_warning(bytes: *const u8, size: usize, site: u32) {
+    crate::wait();
+    let (file, line) = crate::site_location(site);
+    let text = String::from_utf8_lossy(unsafe { slice(bytes, size) });
+    require_written(send_stderr(format!("{file}:{line}: warning: {text}\n").as_bytes()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_exit_program(status: i64) -> ! {
+    crate::wait();
+    crate::exit(status as i32)
+}

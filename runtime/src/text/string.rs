@@ -1,0 +1,240 @@
+//! The buffers and characters of `string` and `bytes`.
+//!
+//! An owned buffer ends in a NUL, and its capacity follows from its size, so appends are amortised.
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::hash::BuildHasher;
+
+/// The fields of Chapel's `string` and `bytes`.
+#[repr(C)]
+#[derive(Default)]
+pub struct Text {
+    bytes: *mut u8,
+    size: usize,
+    length: usize,
+    owned: bool,
+}
+
+impl Text {
+    /// A copy of `bytes` that Chapel frees; a `string` if `unicode`.
+    pub fn new(bytes: &[u8], unicode: bool) -> Self {
+        let size = bytes.len();
+        Self {
+            bytes: unsafe { steeple_text_append(std::ptr::null_mut(), 0, false, bytes.as_ptr(), size) },
+            size,
+            length: if unicode { length(bytes) } else { size },
+            owned: true,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn into_string(self) -> String {
+        let text = String::from_utf8_lossy(unsafe { slice(self.bytes, self.size) }).into_owned();
+        unsafe { steeple_text_free(self.bytes) };
+        text
+    }
+}
+
+/// The bytes of a Chapel string, whose pointer may be null if it is empty.
+pub unsafe fn slice<'a>(bytes: *const u8, size: usize) -> &'a [u8] {
+    if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(bytes, size) } }
+}
+
+pub fn starts_character(byte: u8) -> bool {
+    byte & 0xc0 != 0x80
+}
+
+/// The number of code points.
+pub fn length(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| starts_character(byte)).count()
+}
+
+/// Where code point `index` starts, or the size if there are no more.
+pub fn offset(text: &[u8], index: usize) -> usize {
+    (0..text.len()).filter(|&at| starts_character(text[at])).nth(index).unwrap_or(text.len())
+}
+
+/// The encoded code points, or the single bytes.
+pub fn items(text: &[u8], unicode: bool) -> impl DoubleEndedIterator<Item = &[u8]> {
+    text.chunk_by(move |_, &next| unicode && !starts_character(next))
+}
+
+/// Decodes one item. Unlike `str`, this admits the surrogates that stand for escaped bytes.
+pub fn codepoint(item: &[u8]) -> u32 {
+    match item {
+        [] => 0,
+        [byte] => u32::from(*byte),
+        [lead, rest @ ..] => {
+            let high = u32::from(*lead) & 0x7f >> item.len().min(7);
+            rest.iter().fold(high, |code, byte| code << 6 | u32::from(byte & 0x3f))
+        }
+    }
+}
+
+pub fn push_character(character: char, out: &mut Vec<u8>) {
+    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+}
+
+/// The character that an item is, if any: `bytes` has only those of ASCII.
+fn character(item: &[u8], unicode: bool) -> Option<char> {
+    char::from_u32(codepoint(item)).filter(|character| unicode || character.is_ascii())
+}
+
+pub fn is_space(item: &[u8], unicode: bool) -> bool {
+    character(item, unicode).is_some_and(char::is_whitespace)
+}
+
+fn capacity(size: usize) -> usize {
+    (size + 1).next_power_of_two().max(16)
+}
+
+/// Returns an owned buffer with both parts; `extra` may lie within `bytes`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_append(
+    bytes: *mut u8,
+    size: usize,
+    owned: bool,
+    extra: *const u8,
+    extra_size: usize,
+) -> *mut u8 {
+    let total = size + extra_size;
+    let moves = !owned || capacity(total) > capacity(size);
+    unsafe {
+        let target = if moves { libc::malloc(capacity(total)).cast::<u8>() } else { bytes };
+        if target.is_null() {
+            handle_alloc_error(Layout::from_size_align_unchecked(capacity(total), 1));
+        }
+        target.add(size).copy_from(slice(extra, extra_size).as_ptr(), extra_size);
+        target.add(total).write(0);
+        if moves {
+            target.copy_from(slice(bytes, size).as_ptr(), size);
+        }
+        if moves && owned {
+            steeple_text_free(bytes);
+        }
+        target
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_free(bytes: *mut u8) {
+    unsafe { libc::free(bytes.cast()) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_length(bytes: *const u8, size: usize) -> usize {
+    length(unsafe { slice(bytes, size) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_offset(bytes: *const u8, size: usize, index: usize) -> usize {
+    offset(unsafe { slice(bytes, size) }, index)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_codepoint(bytes: *const u8, size: usize) -> u32 {
+    items(unsafe { slice(bytes, size) }, true).next().map_or(0, codepoint)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_text_from_codepoint(code: u32, into: &mut Text) -> bool {
+    char::from_u32(code).map(|character| *into = Text::new(character.to_string().as_bytes(), true)).is_some()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_compare(a: *const u8, a_size: usize, b: *const u8, b_size: usize) -> i32 {
+    unsafe { slice(a, a_size).cmp(slice(b, b_size)) as i32 }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_hash(bytes: *const u8, size: usize) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(unsafe { slice(bytes, size) })
+}
+
+/// The constants of `_letterCase`; only Chapel makes them.
+#[allow(dead_code)]
+#[repr(i64)]
+#[derive(Clone, Copy)]
+pub enum Case {
+    Lower,
+    Upper,
+    Title,
+}
+
+fn change_case(text: &[u8], unicode: bool, case: Case) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len());
+    let mut in_word = false;
+    for item in items(text, unicode) {
+        let letter = character(item, unicode).filter(|character| character.is_alphabetic());
+        let upper = matches!((case, in_word), (Case::Upper, _) | (Case::Title, false));
+        // Characters map one to one, so one whose other case is longer stays as it is.
+        match letter.and_then(|letter| if upper { only(letter.to_uppercase()) } else { only(letter.to_lowercase()) }) {
+            Some(changed) => push_character(changed, &mut out),
+            None => out.extend_from_slice(item),
+        }
+        in_word = letter.is_some();
+    }
+    out
+}
+
+fn only(mut characters: impl Iterator<Item = char>) -> Option<char> {
+    characters.next().filter(|_| characters.next().is_none())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_to_case(bytes: *const u8, size: usize, unicode: bool, case: Case, into: &mut Text) {
+    *into = Text::new(&change_case(unsafe { slice(bytes, size) }, unicode, case), unicode);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_has_case(bytes: *const u8, size: usize, unicode: bool, case: Case) -> bool {
+    let text = unsafe { slice(bytes, size) };
+    let cased = |item| character(item, unicode).is_some_and(|letter| letter.is_lowercase() || letter.is_uppercase());
+    items(text, unicode).any(cased) && change_case(text, unicode, case) == text
+}
+
+/// Whether there are characters and all are of `class`, the ordinal of a `_characterClass`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_is_all(bytes: *const u8, size: usize, unicode: bool, class: i64) -> bool {
+    let belongs = |character: char| match class {
+        0 => character.is_whitespace(),
+        1 => character.is_alphabetic(),
+        2 => character.is_ascii_digit(),
+        3 => character.is_alphabetic() || character.is_ascii_digit(),
+        _ => !character.is_control(),
+    };
+    size > 0 && items(unsafe { slice(bytes, size) }, unicode).all(|item| character(item, unicode).is_some_and(belongs))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_can_be_appended_to_itself() {
+        let mut text = Text::new(b"abc", true);
+        for _ in 0..6 {
+            text.bytes = unsafe { steeple_text_append(text.bytes, text.size, true, text.bytes, text.size) };
+            text.size *= 2;
+            assert_eq!(unsafe { *text.bytes.add(text.size) }, 0);
+        }
+        assert_eq!(text.into_string(), "abc".repeat(64));
+    }
+
+    #[test]
+    fn code_points_agree_with_str() {
+        let text = "aé€😀z";
+        assert_eq!(length(text.as_bytes()), 5);
+        assert!(items(text.as_bytes(), true).map(codepoint).eq(text.chars().map(u32::from)));
+        assert_eq!([0, 1, 2, 3, 4, 5, 9].map(|index| offset(text.as_bytes(), index)), [0, 1, 3, 6, 10, 11, 11]);
+    }
+
+    #[test]
+    fn case_changes_only_ascii_in_bytes() {
+        assert_eq!(change_case("éß a1".as_bytes(), true, Case::Upper), "Éß A1".as_bytes());
+        assert_eq!(change_case("ÉA".as_bytes(), false, Case::Lower), "Éa".as_bytes());
+        assert_eq!(change_case(b"the OLD-man", true, Case::Title), b"The Old-Man");
+        let is_upper = |text: &str| unsafe { steeple_text_has_case(text.as_ptr(), text.len(), true, Case::Upper) };
+        assert_eq!(["A1", "Aa", "1", ""].map(is_upper), [true, false, false, false]);
+    }
+}

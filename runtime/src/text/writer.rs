@@ -1,0 +1,322 @@
+//! Output statements.
+//!
+//! A statement is `begin`, perhaps `format`, a call for each value, `finish` and `end`. It holds the writer's turn
+//! throughout, and a `serialize` method nests further statements in it. Only `finish` reports a failure.
+
+use super::channel::{Channel, Handle, Turn};
+use super::conversion::{Conversion, Format, Kind};
+use super::failure::{Failure, Outcome, status};
+use super::file::Stream;
+use super::render::{Value, render};
+use super::standard;
+use super::string::{Text, slice};
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// A buffer that reaches this size is sent on.
+const SPILL_BYTES: usize = 1 << 16;
+
+pub enum Sink {
+    /// The buffer itself, which becomes a string.
+    Memory,
+    Stdout,
+    Stderr,
+    File(Stream),
+    Closed,
+}
+
+pub struct Writer {
+    pub turn: Turn,
+    /// False for memory, which nobody can observe.
+    visible: bool,
+    output: Mutex<Output>,
+}
+
+#[derive(Default)]
+struct Statement {
+    /// The format string outlives the statement.
+    format: Option<Format<'static>>,
+    /// From an enclosing `%.3?`.
+    precision: Option<usize>,
+}
+
+struct Output {
+    sink: Sink,
+    buffer: Vec<u8>,
+    scratch: String,
+    statements: Vec<Statement>,
+    failure: Option<Failure>,
+}
+
+fn appending(buffer: &mut Vec<u8>) -> impl FnMut(&[u8]) -> Outcome {
+    |literal| {
+        buffer.extend_from_slice(literal);
+        Ok(())
+    }
+}
+
+impl Output {
+    fn send(&mut self, bytes: &[u8]) -> Outcome {
+        match &mut self.sink {
+            Sink::Memory => appending(&mut self.buffer)(bytes),
+            Sink::Stdout => standard::send_stdout(bytes),
+            Sink::Stderr => standard::send_stderr(bytes),
+            Sink::File(stream) => stream.write(bytes),
+            Sink::Closed => Err(Failure::closed("fileWriter")),
+        }
+    }
+
+    fn drain(&mut self) -> Outcome {
+        if self.buffer.is_empty() || matches!(self.sink, Sink::Memory) {
+            return Ok(());
+        }
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let outcome = self.send(&buffer);
+        buffer.clear();
+        self.buffer = buffer;
+        outcome
+    }
+
+    /// Runs a step of a statement, unless an earlier one failed.
+    fn step(&mut self, action: impl FnOnce(&mut Self) -> Outcome) {
+        if self.failure.is_none() {
+            self.failure = action(self).and_then(|()| self.spill()).err();
+        }
+    }
+
+    fn spill(&mut self) -> Outcome {
+        if self.buffer.len() >= SPILL_BYTES { self.drain() } else { Ok(()) }
+    }
+
+    /// Formats the statement's next argument; for `None`, one that a nested statement will write.
+    /// Returns its precision.
+    fn argument(&mut self, value: Option<Value>) -> Outcome<Option<usize>> {
+        let Self { statements, buffer, scratch, .. } = self;
+        let Some(Statement { format: Some(format), .. }) = statements.last_mut() else {
+            let precision = statements.last().and_then(|statement| statement.precision);
+            value.and_then(|value| render(value, &Conversion::with_precision(precision), scratch, buffer));
+            return Ok(precision);
+        };
+        format.arguments += 1;
+        let position = format.arguments;
+        let mismatch = || Failure::invalid(format!("argument {position} does not fit its conversion"));
+        let conversion = format.next(appending(buffer))?;
+        if conversion.has_star() {
+            let given = match value {
+                Some(Value::Text(&[quote])) => Some(quote.into()),
+                Some(Value::Integer(size)) => Some(size),
+                _ => None,
+            };
+            return conversion.fill_star(given.ok_or_else(mismatch)?).map(|()| None);
+        }
+        let conversion = *conversion;
+        format.pending = None;
+        let fits = match value {
+            Some(value) => render(value, &conversion, scratch, buffer).is_some(),
+            None => conversion.kind == Kind::Value,
+        };
+        if fits { Ok(conversion.precision) } else { Err(mismatch()) }
+    }
+}
+
+impl Writer {
+    pub fn new(sink: Sink) -> Self {
+        let visible = !matches!(sink, Sink::Memory);
+        let output = Output { sink, buffer: Vec::new(), scratch: String::new(), statements: Vec::new(), failure: None };
+        Self { turn: Turn::default(), visible, output: Mutex::new(output) }
+    }
+
+    fn begin(&self) {
+        if self.visible {
+            crate::wait();
+        }
+        self.turn.take();
+        let mut statement = Statement::default();
+        let mut output = self.output.lock();
+        output.step(|output| output.argument(None).map(|precision| statement.precision = precision));
+        output.statements.push(statement);
+    }
+
+    fn put(&self, value: Value) {
+        self.output.lock().step(|output| output.argument(Some(value)).map(drop));
+    }
+
+    pub fn finish(&self, newline: bool) -> Outcome {
+        let mut output = self.output.lock();
+        output.step(|output| {
+            if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
+                format.finish(appending(&mut output.buffer))?;
+            }
+            output.buffer.extend(newline.then_some(b'\n'));
+            match output.sink {
+                Sink::Stdout | Sink::Stderr if output.statements.len() == 1 => output.drain(),
+                Sink::Closed => output.drain(),
+                _ => Ok(()),
+            }
+        });
+        output.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn end(&self) {
+        let mut output = self.output.lock();
+        output.statements.pop();
+        if output.statements.is_empty() {
+            // Left only if a `serialize` method threw, and that error is on its way.
+            output.failure = None;
+        }
+        drop(output);
+        self.turn.give_up();
+    }
+
+    pub fn flush(&self) -> Outcome {
+        let mut output = self.output.lock();
+        output.drain()?;
+        if matches!(output.sink, Sink::Stdout) { standard::flush_stdout() } else { Ok(()) }
+    }
+
+    pub fn close(&self) -> Outcome {
+        let outcome = self.flush();
+        self.output.lock().sink = Sink::Closed;
+        outcome
+    }
+
+    pub fn is_open(&self) -> bool {
+        !matches!(self.output.lock().sink, Sink::Closed)
+    }
+
+    pub fn offset(&self) -> u64 {
+        let output = self.output.lock();
+        output.buffer.len() as u64 + if let Sink::File(stream) = &output.sink { stream.offset } else { 0 }
+    }
+
+    pub fn seek(&self, start: i64, end: i64) -> Outcome {
+        let mut output = self.output.lock();
+        output.drain()?;
+        match &mut output.sink {
+            Sink::File(stream) => stream.seek(start, end),
+            _ => Err(Failure::new(libc::ESPIPE, "in seek")),
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        standard::require_written(self.output.get_mut().drain());
+    }
+}
+
+fn put(handle: Handle, value: Value) {
+    _ = handle.writer().map(|writer| writer.put(value));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn steeple_write_begin(handle: Handle) {
+    _ = handle.writer().map(Writer::begin);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_write_format(handle: Handle, bytes: *const u8, size: usize) {
+    if let Ok(writer) = handle.writer()
+        && let Some(statement) = writer.output.lock().statements.last_mut()
+    {
+        statement.format = Some(Format::new(unsafe { slice(bytes, size) }));
+    }
+}
+
+/// Whether the next argument goes to the writer's serializer, which only `writef` can prevent.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_serializes(handle: Handle) -> bool {
+    let Ok(writer) = handle.writer() else { return false };
+    let mut serializes = true;
+    writer.output.lock().step(|output| {
+        if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
+            let conversion = format.next(appending(&mut output.buffer))?;
+            serializes = conversion.kind == Kind::Value && !conversion.has_star();
+        }
+        Ok(())
+    });
+    serializes
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_bool(handle: Handle, value: bool) {
+    put(handle, Value::Bool(value));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_int(handle: Handle, value: i64) {
+    put(handle, Value::Integer(value.into()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_uint(handle: Handle, value: u64) {
+    put(handle, Value::Integer(value.into()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_real(handle: Handle, value: f64) {
+    put(handle, Value::Real(value));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_imag(handle: Handle, value: f64) {
+    put(handle, Value::Imag(value));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_complex(handle: Handle, re: f64, im: f64) {
+    put(handle, Value::Complex(re, im));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_write_text(handle: Handle, bytes: *const u8, size: usize) {
+    put(handle, Value::Text(unsafe { slice(bytes, size) }));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_finish(handle: Handle, newline: bool) -> i32 {
+    status(handle.writer().and_then(|writer| writer.finish(newline)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn steeple_write_end(handle: Handle) {
+    _ = handle.writer().map(Writer::end);
+}
+
+/// A whole statement that writes bytes as they are.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_write_raw(handle: Handle, bytes: *const u8, size: usize) -> i32 {
+    let bytes = unsafe { slice(bytes, size) };
+    status(handle.writer().and_then(|writer| {
+        writer.begin();
+        writer.output.lock().step(|output| match size {
+            ..SPILL_BYTES => appending(&mut output.buffer)(bytes),
+            _ => output.drain().and_then(|()| output.send(bytes)),
+        });
+        let outcome = writer.finish(false);
+        writer.end();
+        outcome
+    }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_flush(handle: Handle) -> i32 {
+    crate::wait();
+    status(handle.writer().and_then(Writer::flush))
+}
+
+/// A writer to memory, inside a statement that need not be ended. A negative precision is the default.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_memory_writer(precision: i64) -> Handle<'static> {
+    let mut writer = Writer::new(Sink::Memory);
+    writer.output.get_mut().statements.push(Statement { format: None, precision: precision.try_into().ok() });
+    Handle::share(Arc::new(Channel::Writer(writer)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_memory_text(handle: Handle, unicode: bool, into: &mut Text) {
+    _ = handle.writer().map(|writer| *into = Text::new(&writer.output.lock().buffer, unicode));
+}
+
+#[cfg(test)]
+mod tests;
