@@ -132,10 +132,7 @@ inline proc _anyArray.sizeAs(type t) do return this.size.safeCast(t);
 inline proc _anyArray.isEmpty(): bool do return this.size == 0;
 inline proc _anyArray.dims() do return this._dims;
 inline proc _anyArray.dim(d: integral) do return this._dims(d);
-
-inline proc _anyArray.indices {
-  if this.isRectangular() && this.rank == 1 then return this._dims(0); else return this._dom;
-}
+inline proc _anyArray.indices do return this._dom;
 
 inline proc _anyArray.first ref {
   _checkEnd("first", this);

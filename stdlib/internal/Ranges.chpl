@@ -249,7 +249,8 @@ record range {
       if _endsBelow && _endsAbove && order: uint >= _count(): uint then
         __primitive("halt", "halt reached - invoking orderToIndex on an integer ", order,
                     " that is larger than the range's number of indices ", _count());
-      if !hasFirst() then __primitive("halt", "halt reached - invoking orderToIndex on a range that has no first index");
+      if !hasFirst() then
+        __primitive("halt", "halt reached - invoking orderToIndex on a range that has no first index");
     }
     return _index(_first() + order: int * _step());
   }

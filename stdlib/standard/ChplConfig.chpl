@@ -1,0 +1,21 @@
+// The settings that the program was compiled with.
+
+param CHPL_GPU = __primitive("setting", "CHPL_GPU");
+param CHPL_GPU_ARCH = __primitive("setting", "CHPL_GPU_ARCH");
+param CHPL_GPU_MEM_STRATEGY = __primitive("setting", "CHPL_GPU_MEM_STRATEGY");
+param CHPL_LOCALE_MODEL = __primitive("setting", "CHPL_LOCALE_MODEL");
+param CHPL_COMM = __primitive("setting", "CHPL_COMM");
+param CHPL_NETWORK_ATOMICS = __primitive("setting", "CHPL_NETWORK_ATOMICS");
+param CHPL_TASKS = __primitive("setting", "CHPL_TASKS");
+param CHPL_HOST_PLATFORM = __primitive("setting", "CHPL_HOST_PLATFORM");
+param CHPL_TARGET_PLATFORM = __primitive("setting", "CHPL_TARGET_PLATFORM");
+param CHPL_HOST_ARCH = __primitive("setting", "CHPL_HOST_ARCH");
+param CHPL_TARGET_ARCH = __primitive("setting", "CHPL_TARGET_ARCH");
+param CHPL_TARGET_COMPILER = __primitive("setting", "CHPL_TARGET_COMPILER");
+
+// There is no communication layer to launch or configure.
+param CHPL_COMM_SUBSTRATE = "none";
+param CHPL_GASNET_SEGMENT = "none";
+param CHPL_LAUNCHER = "none";
+
+proc compiledForSingleLocale() param do return CHPL_COMM == "none";
