@@ -1,0 +1,151 @@
+//! C wrappers that give a plain symbol to each foreign name that may be a macro or an inline function.
+
+use steeple_ir::{Foreign, Function, FunctionId, Linkage, Program, Type, TypeKind, Types};
+
+use crate::error::{Error, Result};
+use crate::layout::is_scalar;
+use crate::reach::Reach;
+use crate::unit::identifier;
+
+/// Chapel programs use these headers' names without requiring them. The text is valid as C and as C++.
+const PREAMBLE: &str = r#"
+#include <ctype.h>
+#include <errno.h>
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#pragma GCC diagnostic ignored "-Wformat-security"
+#ifdef __cplusplus
+struct steeple_pointer { void *address; template <class T> operator T *() const { return (T *)address; } };
+#define STEEPLE_POINTER(type, address) (steeple_pointer{address})
+#define STEEPLE_WRAPPER extern "C"
+#define STEEPLE_ASSERT static_assert
+#else
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wpointer-sign"
+#define STEEPLE_POINTER(type, address) ((type *)address)
+#define STEEPLE_WRAPPER
+#define STEEPLE_ASSERT _Static_assert
+#endif
+"#;
+
+/// C source that the host's object needs, if any: a plain symbol for each foreign name that may be a macro or an
+/// inline function. The caller puts the `#include`s and the text of the `extern` blocks before it.
+///
+/// A name that is not a C identifier is left out; [`compile_host`](crate::compile_host) reports it.
+pub fn foreign_shim(program: &Program, command_line_headers: bool) -> Option<String> {
+    let shim = Shim::new(program, command_line_headers);
+    let mut wrapped = Reach::of_host(program, true).functions;
+    wrapped.retain(|&id| shim.wraps(program, &program.functions[id]));
+    let wrappers: String = wrapped.into_iter().filter_map(|id| wrapper(program, id).ok()).collect();
+    (!wrappers.is_empty()).then(|| PREAMBLE.to_owned() + &wrappers)
+}
+
+/// Decides which names go through a wrapper.
+#[derive(Default)]
+pub struct Shim {
+    has_headers: bool,
+}
+
+impl Shim {
+    pub fn new(program: &Program, command_line_headers: bool) -> Shim {
+        let requires_header = program.requires.iter().any(|(name, _)| name.ends_with(".h") || name.ends_with(".hpp"));
+        Shim { has_headers: command_line_headers || requires_header || !program.extern_blocks.is_empty() }
+    }
+
+    pub fn wraps(&self, program: &Program, function: &Function) -> bool {
+        let types = &program.types;
+        match function.linkage {
+            Linkage::Foreign(Foreign::Constant) => true,
+            // A macro for a thread-local variable, whatever the headers.
+            Linkage::Foreign(Foreign::Address) => self.has_headers || function.name == "errno",
+            // C cannot pass an aggregate whose type has no name there, but the ABI can.
+            Linkage::Foreign(Foreign::Function) => {
+                let mut params = function.params.iter().map(|&param| function.locals[param].ty);
+                self.has_headers && params.all(|ty| is_scalar(types, ty) || c_name(types, ty).is_some())
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The symbol of a function's wrapper, or why it cannot have one.
+pub fn wrapper_symbol(program: &Program, id: FunctionId) -> Result<String> {
+    let function = &program.functions[id];
+    let name = &function.name;
+    if identifier(name) != *name {
+        return Err(Error::Unsupported(format!("the extern name '{name}' is not a C identifier")));
+    }
+    Ok(format!("steeple_foreign_{}_{name}", id.raw()))
+}
+
+fn wrapper(program: &Program, id: FunctionId) -> Result<String> {
+    let (function, types) = (&program.functions[id], &program.types);
+    let symbol = wrapper_symbol(program, id)?;
+    let (name, result) = (&function.name, function.result);
+    let same_size = |c: &str, ty| {
+        let message = format!("a record that '{name}' takes or gives must declare every field that it has in C");
+        format!("  STEEPLE_ASSERT(sizeof({c}) == {}, \"{message}\");\n", types.size(ty))
+    };
+
+    let (mut params, mut args, mut body) = (Vec::new(), Vec::new(), String::new());
+    let returns_aggregate = !is_scalar(types, result) && types.size(result) > 0;
+    params.extend(returns_aggregate.then(|| "void *steeple_result".to_owned()));
+    for (index, &param) in function.params.iter().enumerate() {
+        let (ty, arg) = (function.locals[param].ty, format!("steeple_{index}"));
+        params.push(format!("{} {arg}", scalar_spelling(types, ty).unwrap_or_else(|| "void *".into())));
+        args.push(match (types.pointee(ty), c_name(types, ty)) {
+            (Some(pointee), _) => format!("STEEPLE_POINTER({}, {arg})", pointee_spelling(types, pointee)),
+            (_, Some(record)) => {
+                body += &same_size(record, ty);
+                format!("*({record} *){arg}")
+            }
+            _ => arg,
+        });
+    }
+    let value = match function.linkage {
+        Linkage::Foreign(Foreign::Constant) => name.clone(),
+        Linkage::Foreign(Foreign::Address) => format!("&{name}"),
+        _ => format!("{name}({})", args.join(", ")),
+    };
+    let returned = scalar_spelling(types, result);
+    body += &match &returned {
+        Some(scalar) => format!("  return ({scalar})({value});\n"),
+        None if returns_aggregate => format!(
+            "  __typeof__({value}) steeple_value = {value};\n{}  memcpy(steeple_result, &steeple_value, sizeof steeple_value);\n",
+            same_size("steeple_value", result)
+        ),
+        None => format!("  {value};\n"),
+    };
+    let params = if params.is_empty() { "void".into() } else { params.join(", ") };
+    Ok(format!("\nSTEEPLE_WRAPPER {} {symbol}({params}) {{\n{body}}}\n", returned.as_deref().unwrap_or("void")))
+}
+
+/// A record's spelling, such as `point` or `struct tm`, if it has one made of identifiers alone.
+fn c_name(types: &Types, ty: Type) -> Option<&str> {
+    let TypeKind::Struct(id) = types.kind(ty) else { return None };
+    types.structs[id].c_name.as_deref().filter(|name| name.split(' ').all(|word| identifier(word) == word))
+}
+
+fn scalar_spelling(types: &Types, ty: Type) -> Option<String> {
+    Some(match types.kind(ty) {
+        TypeKind::Bool => "bool".into(),
+        TypeKind::Int { bits, signed } => format!("{}int{bits}_t", if signed { "" } else { "u" }),
+        TypeKind::Real { bits: 32 } => "float".into(),
+        TypeKind::Real { .. } => "double".into(),
+        TypeKind::Pointer { .. } => "void *".into(),
+        _ => return None,
+    })
+}
+
+/// A macro may follow its pointer, so the pointer is typed where that is possible.
+fn pointee_spelling(types: &Types, ty: Type) -> String {
+    c_name(types, ty).map(String::from).or_else(|| scalar_spelling(types, ty)).unwrap_or_else(|| "void".into())
+}

@@ -1,0 +1,157 @@
+//! NVIDIA's GPUs, through PTX and libdevice.
+
+use inkwell::llvm_sys::{LLVMCallConv, core};
+use inkwell::module::Module;
+use inkwell::targets::FileType;
+use inkwell::values::{AsValueRef, BasicValue, FunctionValue, IntValue};
+use inkwell::{GlobalVisibility, OptimizationLevel};
+use steeple_ir::Type;
+
+use super::{AXES, Coordinate, Gpu, Threads, register_targets, shuffle_by_words};
+use crate::DeviceOptions;
+use crate::debug::Emission;
+use crate::emit::Body;
+use crate::error::{Error, Result};
+use crate::llvm::Llvm;
+use crate::unit::Unit;
+
+/// The architectures that need each version of the PTX ISA. Nothing here is written for a version before 7.0.
+const PTX_VERSIONS: [(u32, &str); 9] = [
+    (70, "sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80"),
+    (71, "sm_86"),
+    (74, "sm_87"),
+    (78, "sm_89 sm_90"),
+    (80, "sm_90a"),
+    (86, "sm_100 sm_100a sm_101 sm_101a"),
+    (87, "sm_120 sm_120a"),
+    (88, "sm_100f sm_101f sm_103 sm_103a sm_103f sm_120f sm_121 sm_121a sm_121f"),
+    (90, "sm_88 sm_110 sm_110a sm_110f"),
+];
+
+const ALL_LANES: u32 = u32::MAX;
+
+pub struct Nvptx<'a> {
+    architecture: &'a str,
+    ptx_version: u32,
+}
+
+impl<'a> Nvptx<'a> {
+    pub fn new(options: &DeviceOptions<'a>) -> Result<Self> {
+        let architecture = options.architecture;
+        let known = PTX_VERSIONS.iter().find(|(_, names)| names.split(' ').any(|name| name == architecture));
+        let Some(&(ptx_version, _)) = known else {
+            return Err(Error::Unsupported(format!("'{architecture}' is not a supported NVIDIA architecture")));
+        };
+        if let Some(limit) = options.ptx_version_limit.filter(|&limit| limit < ptx_version) {
+            let [needed, limit] = [ptx_version, limit].map(|version| format!("{}.{}", version / 10, version % 10));
+            let message = format!("{architecture} needs PTX {needed}, and this CUDA toolkit stops at {limit}");
+            return Err(Error::Unsupported(message));
+        }
+        Ok(Nvptx { architecture, ptx_version })
+    }
+}
+
+impl Threads for Nvptx<'_> {
+    fn coordinate<'c>(&self, body: &mut Body<'_, 'c>, which: Coordinate, axis: usize) -> Result<IntValue<'c>> {
+        let register = match which {
+            Coordinate::ThreadIndex => "tid",
+            Coordinate::BlockIndex => "ctaid",
+            Coordinate::BlockSize => "ntid",
+            Coordinate::GridSize => "nctaid",
+        };
+        body.call_for_int(&format!("llvm.nvvm.read.ptx.sreg.{register}.{}", AXES[axis]), Type::U32, &[])
+    }
+
+    fn barrier(&self, body: &mut Body) -> Result<()> {
+        body.call_void("llvm.nvvm.barrier.cta.sync.aligned.all", &[body.unit.i32(0).into()])
+    }
+
+    fn warp_size(&self) -> u32 {
+        32
+    }
+
+    fn warp_barrier<'c>(&self, body: &mut Body<'_, 'c>, mask: IntValue<'c>) -> Result<()> {
+        body.call_void("llvm.nvvm.bar.warp.sync", &[mask.into()])
+    }
+
+    fn shuffle<'c>(&self, body: &mut Body<'_, 'c>, value: IntValue<'c>, lane: IntValue<'c>) -> Result<IntValue<'c>> {
+        let (all, last_lane) = (body.unit.i32(ALL_LANES), body.unit.i32(self.warp_size() - 1));
+        shuffle_by_words(body, value, |body, word| {
+            body.call_for_int("llvm.nvvm.shfl.sync.idx.i32", Type::U32, &[all, word, lane, last_lane].map(Into::into))
+        })
+    }
+
+    fn ballot<'c>(&self, body: &mut Body<'_, 'c>, vote: IntValue<'c>) -> Result<IntValue<'c>> {
+        body.call_for_int("llvm.nvvm.vote.ballot.sync", Type::U32, &[body.unit.i32(ALL_LANES).into(), vote.into()])
+    }
+
+    fn clock<'c>(&self, body: &mut Body<'_, 'c>) -> Result<IntValue<'c>> {
+        body.call_for_int("llvm.nvvm.read.ptx.sreg.clock64", Type::U64, &[])
+    }
+}
+
+impl Gpu for Nvptx<'_> {
+    fn start_llvm(&self) -> Result<Llvm> {
+        register_targets();
+        let features = format!("+ptx{}", self.ptx_version);
+        Llvm::new("nvptx64-nvidia-cuda", self.architecture, &features, OptimizationLevel::Aggressive)
+    }
+
+    fn output(&self) -> FileType {
+        FileType::Assembly
+    }
+
+    /// Real tables would mark the PTX as `.target debug`, which is not for optimised code.
+    fn line_emission(&self) -> Emission {
+        Emission::Directives
+    }
+
+    fn visibility(&self) -> GlobalVisibility {
+        GlobalVisibility::Default
+    }
+
+    fn device_scope(&self) -> &'static str {
+        "device"
+    }
+
+    /// A block that is only read stays in parameter memory, with no local copy.
+    fn parameter_passing(&self) -> (u16, &'static str) {
+        (0, "byval")
+    }
+
+    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, launch_bound: Option<u32>) {
+        kernel.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+        if let Some(threads) = launch_bound {
+            unit.add_setting(kernel, "nvvm.maxntid", &threads.to_string());
+        }
+    }
+
+    fn math_symbol(&self, name: &str, bits: u8) -> String {
+        format!("__nv_{name}{}", if bits == 32 { "f" } else { "" })
+    }
+
+    /// libdevice asks through `__nvvm_reflect`. LLVM would answer 0 to `__CUDA_PREC_SQRT`, for approximate roots.
+    fn configure_math_library(&self, module: &Module, fast_math: bool) {
+        let Some(reflect) = module.get_function("__nvvm_reflect") else { return };
+        let first = reflect.as_global_value().as_pointer_value().get_first_use();
+        let uses: Vec<_> = std::iter::successors(first, |used| used.get_next_use()).collect();
+        for call in uses.iter().map(|used| used.get_user().as_value_ref()) {
+            // SAFETY: each user is a call whose operand leads, through casts, to a variable and then to its text.
+            unsafe {
+                let mut text = call;
+                while core::LLVMIsAConstantDataSequential(text).is_null() {
+                    text = core::LLVMGetOperand(text, 0);
+                }
+                let mut length = 0;
+                let start = core::LLVMGetAsString(text, &mut length);
+                let answer = match std::slice::from_raw_parts(start.cast::<u8>(), length) {
+                    b"__CUDA_FTZ\0" => fast_math,
+                    b"__CUDA_PREC_SQRT\0" | b"__CUDA_PREC_DIV\0" => !fast_math,
+                    _ => continue,
+                };
+                core::LLVMReplaceAllUsesWith(call, core::LLVMConstInt(core::LLVMTypeOf(call), answer.into(), 0));
+                core::LLVMInstructionEraseFromParent(call);
+            }
+        }
+    }
+}
