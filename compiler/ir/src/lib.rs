@@ -6,9 +6,11 @@
 mod copy;
 mod expr;
 mod intrinsic;
+mod print;
 mod program;
 mod stmt;
 mod types;
+mod verify;
 pub mod visit;
 
 pub use copy::Renaming;
@@ -17,3 +19,4 @@ pub use intrinsic::*;
 pub use program::*;
 pub use stmt::*;
 pub use types::*;
+pub use verify::{Fault, Level};

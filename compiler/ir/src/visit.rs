@@ -341,3 +341,12 @@ pub fn any_stmt(block: &[Stmt], test: &mut impl FnMut(&Stmt) -> bool) -> bool {
         found
     })
 }
+
+/// Replaces each statement with whatever the callback appends for it. Inner blocks come first, and nothing appended
+/// is visited.
+pub fn rewrite_stmts(block: &mut Vec<Stmt>, f: &mut impl FnMut(Stmt, &mut Vec<Stmt>)) {
+    for mut stmt in std::mem::replace(block, Vec::with_capacity(block.len())) {
+        stmt.for_each_block_mut(|inner| rewrite_stmts(inner, f));
+        f(stmt, block);
+    }
+}
