@@ -205,26 +205,20 @@ proc _anyArray.equals(that: _anyArray): bool {
   }
 }
 
-// Elements go out in order of rising indices, with a line break for each dimension that has just ended.
 proc _anyArray.serialize(writer, ref serializer) throws where this.isRectangular() {
-  param rank = this.rank;
-  const layout = this._layout;
-  const data = this._slot.deref() + this._offset;
-  var position: rank*int;
-  for order in 0..<this.size {
-    if order > 0 {
-      var d = rank - 1;
-      while position(d) == layout.size(d) - 1 {
-        position(d) = 0;
-        d -= 1;
-        writer.write("\n");
-      }
-      position(d) += 1;
-      if d == rank - 1 then writer.write(" ");
-    }
-    var offset = 0;
-    for param d in 0..<rank do
-      offset += layout.step(d) * (if layout.stride(d) > 0 then position(d) else layout.size(d) - 1 - position(d));
-    writer.write(data[offset]);
+  var rows = serializer.startArray(writer, this.size);
+  _serializeDimension(rows, this._slot.deref() + this._offset, this._layout, 0);
+  rows.endArray();
+}
+
+// Elements go out in order of rising indices, whatever the sign of the stride.
+proc _serializeDimension(ref rows, data: c_ptr, const ref layout, param d: int): void throws {
+  const size = layout.size(d);
+  rows.startDim(size);
+  for i in 0..<size {
+    const start = data + layout.step(d) * (if layout.stride(d) > 0 then i else size - 1 - i);
+    if d == layout.rank - 1 then rows.writeElement(start.deref());
+    else _serializeDimension(rows, start, layout, d + 1);
   }
+  rows.endDim();
 }
