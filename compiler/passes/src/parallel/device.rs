@@ -1,0 +1,72 @@
+//! Makes the device's version of code: nested loops are serial, and callees are clones that take the addresses of
+//! the globals that they use as extra parameters.
+
+use rustc_hash::FxHashMap;
+use steeple_ir::visit::{NodeMut, walk_nodes_mut};
+use steeple_ir::*;
+
+use super::effects::Summaries;
+use super::side::{Side, specialise};
+use super::{element, serial};
+use crate::emit::Emitter;
+
+#[derive(Default)]
+pub struct DeviceClones {
+    clones: FxHashMap<FunctionId, FunctionId>,
+}
+
+impl DeviceClones {
+    /// The block must be specialised for the device, and eligible.
+    pub fn adapt(&mut self, e: &mut Emitter, summaries: &mut Summaries, block: Block) -> Block {
+        e.nested(|e| {
+            e.rewrite(block, &mut |e, stmt| match stmt {
+                Stmt::Parallel(parallel) => serial::run_loop(e, *parallel),
+                Stmt::Transfer { target, source, .. } => serial::copy_elements(e, &target, &source),
+                Stmt::Call { result, callee: Callee::Function(id), mut args } => {
+                    let globals = Vec::from_iter(summaries.function(e.program, id, Side::Device).globals.clone());
+                    for &global in &globals {
+                        let ty = e.program.globals[global].ty;
+                        args.push(e.address(&Place { kind: PlaceKind::Global(global), ty }));
+                    }
+                    let callee = Callee::Function(self.clone_of(e, summaries, id, &globals));
+                    e.push(Stmt::Call { result, callee, args });
+                }
+                _ => e.push(stmt),
+            })
+        })
+    }
+
+    fn clone_of(
+        &mut self,
+        e: &mut Emitter,
+        summaries: &mut Summaries,
+        id: FunctionId,
+        used: &[GlobalId],
+    ) -> FunctionId {
+        if let Some(&clone) = self.clones.get(&id) {
+            return clone;
+        }
+        let function = Function { linkage: Linkage::Internal, ..e.program.functions[id].clone() };
+        let clone = e.program.functions.push(function);
+        self.clones.insert(id, clone);
+        e.rebuild(clone, |e, mut body| {
+            let mut pointees = FxHashMap::default();
+            for &global in used {
+                let pointer = e.reference(e.program.globals[global].ty);
+                let param = e.function.add_param(&e.program.globals[global].name, pointer);
+                pointees.insert(global, e.deref(e.place(param)));
+            }
+            specialise(e.types(), &mut body, Side::Device);
+            let mut body = self.adapt(e, summaries, body);
+            walk_nodes_mut(&mut body, &mut |node| {
+                if let NodeMut::Place(place) = node
+                    && let PlaceKind::Global(global) = place.kind
+                {
+                    *place = pointees[&global].clone();
+                }
+            });
+            e.rewrite(body, &mut element::lower);
+        });
+        clone
+    }
+}

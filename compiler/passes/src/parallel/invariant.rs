@@ -1,0 +1,96 @@
+//! Decides what a parallel loop could as well compute before it starts, even if it never reaches the computation.
+
+use steeple_ir::visit::Node;
+use steeple_ir::*;
+
+use super::access::{Access, Definitions, Memory, Root, pointer_kind};
+use super::effects::Effects;
+use super::task::Sharing;
+
+pub struct Invariance<'a> {
+    pub effects: Effects,
+    pub definitions: Definitions,
+    pub sharing: &'a Sharing,
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Anything,
+    /// The data or the layout of an array, which no program reaches by a reference to a scalar.
+    Descriptor,
+}
+
+impl Invariance<'_> {
+    pub fn is_invariant(&self, program: &Program, expr: &Expr, target: Target) -> bool {
+        let is_integer = matches!(program.types.kind(expr.ty), TypeKind::Int { .. });
+        match &expr.kind {
+            // Each processor has its own literals.
+            ExprKind::Bytes(_) | ExprKind::Function(_) | ExprKind::InKernel => false,
+            ExprKind::Load(place) => self.is_unchanged(program, place, target),
+            ExprKind::Address(place) => self.is_stationary(program, place, target),
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if is_integer && divisor.as_int() < Some(1) => {
+                false
+            }
+            _ => {
+                let mut all = true;
+                Node::Expr(expr).for_each_child(|child| {
+                    all = all && matches!(child, Node::Expr(child) if self.is_invariant(program, child, target));
+                });
+                all
+            }
+        }
+    }
+
+    pub fn is_unchanged(&self, program: &Program, place: &Place, target: Target) -> bool {
+        self.is_stationary(program, place, target) && !self.may_write(program, place, target)
+    }
+
+    /// Whether the place is the same in every iteration, and safe to read if no pointer on the way is nil.
+    pub fn is_stationary(&self, program: &Program, place: &Place, target: Target) -> bool {
+        match &place.kind {
+            PlaceKind::Local(local) => !self.definitions.declared.contains(local),
+            PlaceKind::Global(_) => true,
+            PlaceKind::Member(base, _) => self.is_stationary(program, base, target),
+            PlaceKind::Deref(pointer) => {
+                let is_buffer =
+                    Access::through(&program.types, pointer.ty, None).root == Root::Pointee(Memory::Buffer, None);
+                !is_buffer && is_trustworthy(&program.types, pointer) && self.is_invariant(program, pointer, target)
+            }
+            PlaceKind::Index(..) | PlaceKind::Element(_) => false,
+        }
+    }
+
+    pub fn may_write(&self, program: &Program, place: &Place, target: Target) -> bool {
+        let types = &program.types;
+        let escapes = |local| self.sharing.escapes(local) || self.definitions.addressed.contains(&local);
+        let counts = |write: &&Access| {
+            target == Target::Anything
+                || !matches!(write.root, Root::Pointee(Memory::Any, _))
+                || !matches!(types.kind(write.ty), TypeKind::Int { .. } | TypeKind::Array { .. })
+        };
+        self.definitions.resolve(types, place).iter().any(|read| {
+            let is_exposed = match read.root {
+                Root::Local(local) => escapes(local),
+                Root::Global(global) => !program.globals[global].is_const,
+                Root::Pointee(..) => true,
+            };
+            (is_exposed && (self.effects.opaque || self.effects.synchronises))
+                || self.effects.writes.iter().filter(counts).any(|write| write.overlaps(read, types, &escapes))
+        })
+    }
+}
+
+/// Whether the pointer is nil or points to what its type says. Arithmetic and downcasts hold only under the loop's
+/// own conditions.
+fn is_trustworthy(types: &Types, pointer: &Expr) -> bool {
+    match &pointer.kind {
+        ExprKind::Load(_) | ExprKind::Member(..) | ExprKind::Address(_) => true,
+        ExprKind::Cast(from) if pointer_kind(types, from.ty) == pointer_kind(types, pointer.ty) => {
+            let parent = |&class: &Type| types.fields(class).first().map(|field| field.ty);
+            let mut ancestors = std::iter::successors(types.pointee(from.ty), parent);
+            ancestors.any(|class| Some(class) == types.pointee(pointer.ty)) && is_trustworthy(types, from)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,168 @@
+//! The GPU's version of a captured loop: a kernel, and the host code that launches it.
+
+mod launch;
+mod map;
+mod reduce;
+mod scan;
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use steeple_ir::*;
+
+use super::capture::Captures;
+use super::outline::Closure;
+use super::parts::Parts;
+use crate::emit::{Emitter, Operand};
+
+/// The most threads that `steeple_plan` gives a block, and that any device does.
+const PLANNED_THREADS: u32 = 256;
+const MAX_THREADS: u32 = 1024;
+/// The shared memory that a schedule may take, leaving the rest to the loop's body.
+const SHARED_BYTES: u64 = 16 * 1024;
+
+#[derive(Default)]
+pub struct KernelNames {
+    uses: FxHashMap<String, u32>,
+}
+
+impl KernelNames {
+    pub fn next(&mut self, site: &Site) -> String {
+        let stem = Path::new(&site.file).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem.replace('-', "_HYPHEN_").replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = format!("chpl_gpu_kernel_{stem}_line_{}_", site.line);
+        let uses = self.uses.entry(name.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { name } else { format!("{name}{uses}") }
+    }
+}
+
+/// What every schedule needs to build its kernel.
+struct Builder<'a> {
+    name: String,
+    parts: Parts<'a>,
+    captures: &'a Captures,
+    narrowed: &'a mut FxHashSet<(Type, u32)>,
+    /// The block size, unless the runtime is to choose it.
+    threads: Option<Expr>,
+    /// The three positions at which a launch's grid starts: the first field of every kernel's parameters.
+    grid_origin: Local,
+}
+
+pub fn run(
+    e: &mut Emitter,
+    name: String,
+    parallel: &Parallel,
+    captures: &Captures,
+    default_block_size: Option<u32>,
+    narrowed: &mut FxHashSet<(Type, u32)>,
+) {
+    let GpuAttributes { block_size, iterations_per_thread, .. } = &parallel.gpu;
+    let per_thread = iterations_per_thread.as_ref().map(|(count, _)| count);
+    for (value, attribute) in [(block_size.as_ref(), "blockSize"), (per_thread, "itersPerThread")] {
+        if let Some(value) = value.filter(|value| value.as_int() < Some(1)) {
+            let message = format!("the argument of @gpu.{attribute} must be positive");
+            e.when(value.below(1), |e| e.halt(&parallel.site, message));
+        }
+    }
+    let origin = e.array(Type::I64, vec![0.expr(); 3]);
+    let mut builder = Builder {
+        name,
+        parts: Parts::new(e, parallel),
+        captures,
+        narrowed,
+        threads: block_size.clone().or(default_block_size.map(|size| Expr::i64(size.into()))),
+        grid_origin: e.define(origin),
+    };
+    e.program.device_visible_heap |= captures.follows_pointers;
+    match &parallel.scan {
+        Some(scan) => scan::run(e, &mut builder, scan),
+        None if builder.parts.has_state() => reduce::run(e, &mut builder),
+        None => map::run(e, &mut builder),
+    }
+}
+
+impl Builder<'_> {
+    /// The most threads that a block can have, if that is less than the device's limit.
+    fn launch_bound(&self) -> Option<u32> {
+        let Some(threads) = &self.threads else { return Some(PLANNED_THREADS) };
+        threads.as_int().and_then(|size| u32::try_from(size).ok()).filter(|size| (1..=MAX_THREADS).contains(size))
+    }
+
+    /// Returns the kernel and its block size.
+    fn outline(&self, e: &mut Emitter, body: &Block) -> (Closure, Expr) {
+        let cooperative = self.parts.has_state() || self.captures.effects.cooperative;
+        let linkage = Linkage::Kernel(Kernel { launch_bound: self.launch_bound(), cooperative });
+        let function = Function::new(&self.name, self.parts.parallel.origin, linkage);
+        let kernel = Closure::new(e, function, body, &[self.grid_origin], &[]);
+        let threads = self.threads.clone();
+        let threads = threads.unwrap_or_else(|| e.runtime("steeple_plan", vec![kernel.handle()], Type::I64));
+        (kernel, threads)
+    }
+}
+
+/// As many blocks as run at once, but no more than `wanted`, and at least one.
+fn resident_blocks(e: &mut Emitter, kernel: &Closure, threads: &Expr, wanted: Expr) -> Expr {
+    let resident = e.runtime("steeple_resident_blocks", vec![kernel.handle(), threads.clone()], Type::I64);
+    e.bind(resident.at_most(wanted).at_least(1))
+}
+
+/// The bytes at the start of the scratch memory that are zero between kernels.
+const SCRATCH_HEADER: i64 = 256;
+
+/// Scratch memory with room for each block's accumulators. Declared before the kernel, and allocated once the grid
+/// is known.
+struct Scratch {
+    base: Place,
+    state: Type,
+}
+
+impl Scratch {
+    fn declare(e: &mut Emitter, state: Type) -> Scratch {
+        let bytes = e.reference(Type::U8);
+        Scratch { base: e.declare(bytes), state }
+    }
+
+    fn allocate(&self, e: &mut Emitter, blocks: &Expr) {
+        let bytes = blocks.times(e.size_of(self.state)).plus(SCRATCH_HEADER);
+        let base = e.runtime("steeple_scratch", vec![bytes], self.base.ty);
+        e.assign(&self.base, base);
+    }
+
+    fn partials(&self, e: &mut Emitter) -> Expr {
+        self.base.expr().binary(BinaryOp::Offset, SCRATCH_HEADER.expr()).cast(e.reference(self.state))
+    }
+}
+
+/// Where a thread is along one axis of the grid, as `U32`s.
+struct Thread {
+    index: Expr,
+    block: Expr,
+    block_size: Expr,
+}
+
+impl Thread {
+    fn query(e: &mut Emitter, axis: usize) -> Thread {
+        let queries = [Intrinsic::ThreadIndex, Intrinsic::BlockIndex, Intrinsic::BlockSize];
+        let [index, block, block_size] = queries.map(|query| ask(e, query, axis));
+        Thread { index, block, block_size }
+    }
+
+    /// Its number in the launch, as an `I64`. A launch has fewer than 2^31 threads along an axis.
+    fn number(&self) -> Expr {
+        self.block.times(&self.block_size).plus(&self.index).to(Type::I64)
+    }
+}
+
+fn ask(e: &mut Emitter, query: Intrinsic, axis: usize) -> Expr {
+    e.intrinsic(query, vec![Expr::i64(axis as i64)], Type::U32)
+}
+
+fn barrier(e: &mut Emitter) {
+    e.intrinsic(Intrinsic::Barrier, Vec::new(), Type::VOID);
+}
+
+fn shared_memory(e: &mut Emitter, element: Type, count: u64) -> Expr {
+    let pointer = e.reference(element);
+    e.intrinsic(Intrinsic::SharedMemory, vec![Expr::i64(count as i64)], pointer)
+}

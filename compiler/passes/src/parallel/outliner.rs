@@ -1,0 +1,149 @@
+//! Walks the host's code, and replaces each parallel loop, task, `on` and transfer with its implementation.
+
+use std::{mem, slice};
+
+use rustc_hash::FxHashSet;
+use steeple_ir::*;
+
+use super::capture::capture;
+use super::device::DeviceClones;
+use super::effects::Summaries;
+use super::kernel::{self, KernelNames};
+use super::locality::Locality;
+use super::side::{Side, specialise};
+use super::task::{self, Sharing};
+use super::{element, eligibility, host, serial};
+use crate::emit::{Emitter, Operand};
+use crate::{Options, Report};
+
+pub struct Outliner<'a> {
+    options: &'a Options,
+    report: &'a mut Report,
+    has_gpus: bool,
+    summaries: Summaries,
+    clones: DeviceClones,
+    names: KernelNames,
+    /// The fields of parameter blocks whose pointers the runtime makes narrow.
+    pub narrowed: FxHashSet<(Type, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    sharing: &'a Sharing,
+    locality: Locality,
+    /// Written inside an `on` of this function.
+    is_in_on: bool,
+    /// An enclosing loop already keeps every core busy.
+    is_serial: bool,
+}
+
+impl<'a> Outliner<'a> {
+    pub fn new(options: &'a Options, report: &'a mut Report, summaries: Summaries, has_gpus: bool) -> Self {
+        let (clones, names, narrowed) = Default::default();
+        Outliner { options, report, has_gpus, summaries, clones, names, narrowed }
+    }
+
+    pub fn function(&mut self, e: &mut Emitter, function: Function, locality: Locality) -> Function {
+        e.build(function, |e, mut body| {
+            specialise(e.types(), &mut body, Side::Host);
+            let sharing = &Sharing::of(e.types(), &body);
+            self.block(e, body, Context { sharing, locality, is_in_on: false, is_serial: false });
+        })
+    }
+
+    fn nested(&mut self, e: &mut Emitter, block: Block, context: Context) -> Block {
+        e.nested(|e| self.block(e, block, context))
+    }
+
+    fn block(&mut self, e: &mut Emitter, block: Block, context: Context) {
+        for stmt in block {
+            match stmt {
+                Stmt::Parallel(parallel) => self.parallel(e, parallel, context),
+                Stmt::Transfer { site, target, source } => element::transfer_views(e, &site, &target, &source),
+                Stmt::Spawn { group, copies, body } => {
+                    let body = self.nested(e, body, Context { is_serial: false, ..context });
+                    task::spawn(e, context.sharing, group, &copies, body);
+                }
+                Stmt::On { locale, body } if self.has_gpus => {
+                    let inside =
+                        Context { locality: Locality::of(&locale), is_in_on: true, is_serial: false, ..context };
+                    let body = self.nested(e, body, inside);
+                    task::on(e, locale, body);
+                }
+                Stmt::On { locale, body } => {
+                    // The locale may come from an array, whose bounds are still to be checked.
+                    e.bind(locale);
+                    self.block(e, body, context);
+                }
+                mut stmt => {
+                    stmt.for_each_block_mut(|inner| *inner = self.nested(e, mem::take(inner), context));
+                    e.push(stmt);
+                }
+            }
+        }
+    }
+
+    fn parallel(&mut self, e: &mut Emitter, parallel: Box<Parallel>, context: Context) {
+        let mut stmt = Stmt::Parallel(parallel);
+        stmt.for_each_operand_mut(|node| {
+            if let visit::NodeMut::Expr(operand) = node {
+                *operand = e.bind(&*operand);
+            }
+        });
+        let is_eligible = self.options.gpu && {
+            let obstacle = self.summaries.block(e.program, &e.function, slice::from_ref(&stmt), Side::Device).obstacle;
+            let is_eligible = obstacle.is_none();
+            let is_meant_for_gpu = context.is_in_on && context.locality != Locality::Host;
+            eligibility::tell(e.program, self.report, as_loop(&stmt), obstacle, is_meant_for_gpu);
+            is_eligible
+        };
+        let on_gpu = (is_eligible && context.locality != Locality::Host)
+            .then(|| e.nested(|e| self.gpu_version(e, stmt.clone(), context)));
+        let on_host = (context.locality.of_host_version(is_eligible))
+            .map(|locality| e.nested(|e| self.host_version(e, stmt, Context { locality, ..context })));
+        match (on_gpu, on_host) {
+            (Some(then), Some(otherwise)) => {
+                let condition = task::here(e).differs(0);
+                e.push(Stmt::If { condition, then, otherwise });
+            }
+            (on_gpu, on_host) => e.extend(on_gpu.or(on_host).unwrap_or_default()),
+        }
+    }
+
+    fn gpu_version(&mut self, e: &mut Emitter, mut stmt: Stmt, context: Context) {
+        stmt.for_each_block_mut(|block| {
+            specialise(e.types(), block, Side::Device);
+            *block = self.clones.adapt(e, &mut self.summaries, mem::take(block));
+        });
+        let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Device);
+        let parallel = as_loop(&stmt);
+        let site = parallel.site.as_int().map_or(parallel.origin, |site| SiteId::from_usize(site as usize));
+        let name = self.names.next(&e.program.sites[site]);
+        kernel::run(e, name, parallel, &captures, self.options.default_block_size, &mut self.narrowed);
+    }
+
+    fn host_version(&mut self, e: &mut Emitter, mut stmt: Stmt, context: Context) {
+        let Parallel { site, kind, gpu, .. } = as_loop(&stmt);
+        if gpu.assertion == Some(GpuAssertion::OnGpu) {
+            return e.halt(site, "assertOnGpu() failed");
+        }
+        // Where `here` may be a GPU, an inner loop may yet be a kernel.
+        let fills_cores = *kind != ParallelKind::Foreach && context.locality == Locality::Host;
+        let inside = Context { is_serial: context.is_serial || fills_cores, ..context };
+        stmt.for_each_block_mut(|block| {
+            specialise(e.types(), block, Side::Host);
+            *block = self.nested(e, mem::take(block), inside);
+        });
+        if context.is_serial {
+            return serial::run_loop(e, as_loop(&stmt).clone());
+        }
+        let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Host);
+        host::run(e, as_loop(&stmt), self.has_gpus.then_some(&captures), &mut self.narrowed);
+    }
+}
+
+/// A loop is handled as a statement, which is what the traversals take.
+fn as_loop(stmt: &Stmt) -> &Parallel {
+    let Stmt::Parallel(parallel) = stmt else { unreachable!("only parallel loops have versions") };
+    parallel
+}

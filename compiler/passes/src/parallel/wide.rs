@@ -1,0 +1,193 @@
+//! Makes every dereferenced pointer narrow. The host tests a pointer's top byte and goes through the runtime if it is
+//! set; a device just clears it.
+
+use steeple_ir::visit::NodeMut;
+use steeple_ir::*;
+
+use super::access::pointer_kind;
+use super::element;
+use super::side::Side;
+use super::width::Widths;
+use crate::emit::{Emitter, Operand};
+
+const ADDRESS_MASK: i64 = (1 << 56) - 1;
+
+pub fn narrow(e: &mut Emitter, widths: &Widths, function: FunctionId, side: Side) {
+    let narrower = Narrower { widths, function };
+    e.rebuild(function, |e, body| {
+        e.rewrite(body, &mut |e, stmt| match side {
+            Side::Host => narrower.host_stmt(e, stmt),
+            Side::Device => narrower.device_stmt(e, stmt),
+        })
+    });
+}
+
+/// The pointer that this one is an offset from. It has the same top byte, and is more often invariant in a loop.
+fn base(pointer: &mut Expr) -> &mut Expr {
+    if !matches!(pointer.kind, ExprKind::Binary(BinaryOp::Offset, ..)) {
+        return pointer;
+    }
+    let ExprKind::Binary(_, from, _) = &mut pointer.kind else { unreachable!() };
+    base(from)
+}
+
+fn is_remote(pointer: &Expr) -> Expr {
+    base(&mut pointer.clone()).to(Type::U64).above(ADDRESS_MASK)
+}
+
+fn stripped(pointer: &Expr) -> Expr {
+    pointer.to(Type::U64).and(ADDRESS_MASK).to(pointer.ty)
+}
+
+fn get(e: &mut Emitter, slot: &Place, remote: &Expr) {
+    let args = vec![e.address(slot), remote.clone(), e.size_of(slot.ty), Expr::site(e.function.site)];
+    e.runtime("steeple_get", args, Type::VOID);
+}
+
+fn put(e: &mut Emitter, remote: &Expr, slot: &Place) {
+    let args = vec![remote.clone(), e.address(slot), e.size_of(slot.ty), Expr::site(e.function.site)];
+    e.runtime("steeple_put", args, Type::VOID);
+}
+
+struct Narrower<'a> {
+    widths: &'a Widths,
+    function: FunctionId,
+}
+
+impl Narrower<'_> {
+    fn may_be_wide(&self, e: &Emitter, pointer: &Expr) -> bool {
+        self.widths.may_be_wide(e.types(), self.function, pointer)
+    }
+
+    fn device_stmt(&self, e: &mut Emitter, mut stmt: Stmt) {
+        let strip = |pointer: &mut Expr| {
+            if self.may_be_wide(e, pointer) {
+                let base = base(pointer);
+                *base = stripped(base);
+            }
+        };
+        stmt.for_each_operand_mut(|node| {
+            node.walk_up(&mut |node| {
+                if let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node {
+                    strip(pointer);
+                }
+            })
+        });
+        if let Stmt::Call { callee: Callee::Intrinsic(_), .. } | Stmt::Halt { .. } | Stmt::Print(_) = stmt {
+            stmt.for_each_operand_mut(|node| {
+                if let NodeMut::Expr(operand) = node {
+                    strip(operand);
+                }
+            });
+        }
+        e.push(stmt);
+    }
+
+    /// The test that a place is not in the host's memory, if that is possible.
+    fn remoteness(&self, e: &Emitter, place: &Place) -> Option<Expr> {
+        let PlaceKind::Deref(pointer) = &place.root().kind else { return None };
+        (e.types().size(place.ty) > 0 && self.may_be_wide(e, pointer)).then(|| is_remote(pointer))
+    }
+
+    fn load(&self, e: &mut Emitter, node: NodeMut) {
+        let NodeMut::Expr(expr) = node else { return };
+        let ExprKind::Load(place) = &expr.kind else { return };
+        let Some(is_remote) = self.remoteness(e, place) else { return };
+        let value = e.declare(place.ty);
+        // The runtime gets a slot of its own, so that the value can stay in a register.
+        let fetch = |e: &mut Emitter| {
+            let (slot, remote) = (e.declare(place.ty), e.address(place));
+            get(e, &slot, &remote);
+            e.assign(&value, slot);
+        };
+        e.branch(is_remote, fetch, |e| e.assign(&value, &**place));
+        *expr = value.load();
+    }
+
+    fn host_stmt(&self, e: &mut Emitter, mut stmt: Stmt) {
+        stmt.for_each_operand_mut(|node| e.expand(node, &mut |e, node| self.load(e, node)));
+        match stmt {
+            Stmt::Assign(place, value) if let Some(is_remote) = self.remoteness(e, &place) => {
+                let value = e.bind(value);
+                let send = |e: &mut Emitter| {
+                    let (slot, remote) = (e.variable(&value), e.address(&place));
+                    put(e, &remote, &slot);
+                };
+                e.branch(is_remote, send, |e| e.assign(&place, &value));
+            }
+            Stmt::Call { callee: Callee::Intrinsic(Intrinsic::MoveBytes), ref args, .. }
+                if args.iter().any(|arg| self.may_be_wide(e, arg)) =>
+            {
+                let args = args.clone();
+                e.branch(is_remote(&args[0]).or(is_remote(&args[1])), |e| move_bytes(e, &args), |e| e.push(stmt));
+            }
+            Stmt::Call { result, callee: Callee::Intrinsic(intrinsic), ref args }
+                if intrinsic.is_atomic() && self.may_be_wide(e, &args[0]) =>
+            {
+                let mut args = args.clone();
+                let remote = args[0].clone();
+                let on_a_copy = |e: &mut Emitter| {
+                    let slot = e.declare(e.deref(&remote).ty);
+                    args[0] = e.address(&slot);
+                    e.runtime("steeple_lock_wide", Vec::new(), Type::VOID);
+                    let remote = e.bind(&remote);
+                    get(e, &slot, &remote);
+                    e.push(Stmt::Call { result, callee: Callee::Intrinsic(intrinsic), args });
+                    if intrinsic != Intrinsic::AtomicLoad {
+                        put(e, &remote, &slot);
+                    }
+                    e.runtime("steeple_unlock_wide", Vec::new(), Type::VOID);
+                };
+                e.branch(is_remote(&remote), on_a_copy, |e| e.push(stmt));
+            }
+            Stmt::Call { result, callee: Callee::Function(id), args }
+                if matches!(
+                    e.program.functions[id].linkage,
+                    Linkage::Runtime | Linkage::Foreign(Foreign::Function)
+                ) =>
+            {
+                self.external_call(e, result, id, args);
+            }
+            _ => e.push(stmt),
+        }
+    }
+
+    /// C sees no wide pointer, and the runtime no wide reference.
+    fn external_call(&self, e: &mut Emitter, result: Option<Local>, id: FunctionId, mut args: Vec<Expr>) {
+        let is_foreign = e.program.functions[id].linkage != Linkage::Runtime;
+        let mut copies = Vec::new();
+        for arg in &mut args {
+            if !self.may_be_wide(e, arg) {
+                continue;
+            }
+            if pointer_kind(e.types(), arg.ty) == Some(PointerKind::Ref) {
+                let (slot, original) = (e.declare(e.deref(&*arg).ty), e.bind(&*arg));
+                e.when(is_remote(&original), |e| get(e, &slot, &original));
+                *arg = is_remote(&original).choose(e.address(&slot), &original);
+                copies.push((original, slot));
+            } else if is_foreign {
+                *arg = stripped(arg);
+            }
+        }
+        if is_foreign {
+            e.runtime("steeple_wait", Vec::new(), Type::VOID);
+        }
+        e.push(Stmt::Call { result, callee: Callee::Function(id), args });
+        for (original, slot) in copies {
+            e.when(is_remote(&original), |e| put(e, &original, &slot));
+        }
+    }
+}
+
+/// Goes by way of the host, since the two ranges may overlap.
+fn move_bytes(e: &mut Emitter, args: &[Expr]) {
+    let args = vec![args[0].to(Type::RAW), args[1].to(Type::RAW), args[2].clone(), Expr::site(e.function.site)];
+    e.helper("move_wide_bytes", args, |e, args| {
+        let [target, source, bytes, site] = [0, 1, 2, 3].map(|index| &args[index]);
+        let buffer = e.runtime("steeple_alloc", vec![bytes.clone()], Type::RAW);
+        for (to, from) in [(&buffer, source), (target, &buffer)] {
+            element::transfer(e, site, to, from, 1.expr(), [vec![bytes.clone()], vec![1.expr()], vec![1.expr()]]);
+        }
+        e.runtime("steeple_free", vec![buffer], Type::VOID);
+    });
+}
