@@ -19,7 +19,7 @@ define ptr addrspace(1) @steeple_log_claim_halt() nounwind {
 ; Room for a print's record, or null if the log is full.
 define ptr addrspace(1) @steeple_log_claim_print(i64 %bytes) nounwind {
   %log = load ptr addrspace(1), ptr addrspace(1) @steeple_log
-  %capacity = load i64, ptr addrspace(1) %log
+  %capacity = load i64, ptr addrspace(1) %log, align 8
   %used = atomicrmw add ptr addrspace(1) @steeple_log_used, i64 %bytes syncscope("DEVICE") monotonic
   %start = add i64 %used, 4096
   %end = add i64 %start, %bytes
@@ -32,9 +32,9 @@ define ptr addrspace(1) @steeple_log_claim_print(i64 %bytes) nounwind {
 
 ; Writes two words, and gives the address after them.
 define ptr addrspace(1) @steeple_log_pair(ptr addrspace(1) %at, i64 %first, i64 %second) nounwind {
-  store i64 %first, ptr addrspace(1) %at
+  store i64 %first, ptr addrspace(1) %at, align 8
   %middle = getelementptr i8, ptr addrspace(1) %at, i64 8
-  store i64 %second, ptr addrspace(1) %middle
+  store i64 %second, ptr addrspace(1) %middle, align 8
   %next = getelementptr i8, ptr addrspace(1) %at, i64 16
   ret ptr addrspace(1) %next
 }
@@ -64,7 +64,7 @@ done:
 
 define void @steeple_log_publish(ptr addrspace(1) %record, i64 %bytes) nounwind {
   fence seq_cst
-  store volatile i64 %bytes, ptr addrspace(1) %record
+  store volatile i64 %bytes, ptr addrspace(1) %record, align 8
   ret void
 }
 

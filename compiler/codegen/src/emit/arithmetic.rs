@@ -143,15 +143,18 @@ impl<'c> Body<'_, 'c> {
 
     pub(super) fn cast(&mut self, operand: &Expr, to: Type) -> Result<BasicValueEnum<'c>> {
         let is_pointer = |ty| matches!(self.kind(ty), TypeKind::Pointer { .. });
-        // Masking an address keeps it a pointer, so LLVM still knows its object and space, and learns its alignment.
         if let ExprKind::Binary(BinaryOp::And, address, mask) = &operand.kind
             && let ExprKind::Cast(pointer) | ExprKind::Bitcast(pointer) = &address.kind
             && is_pointer(to)
             && is_pointer(pointer.ty)
             && [Type::I64, Type::U64].contains(&mask.ty)
+            && let Some(mask @ -4096..0) = mask.as_int()
+            && mask.unsigned_abs().is_power_of_two()
         {
-            let args = [self.scalar(pointer)?, self.scalar(mask)?];
-            return self.call_for("llvm.ptrmask.p0.i64", args[0].get_type(), &args);
+            return self
+                .pointer(pointer)
+                .and_then(|pointer| self.align_down(pointer, mask.unsigned_abs()))
+                .map(Into::into);
         }
         self.scalar(operand).and_then(|value| self.convert(value, operand.ty, to))
     }

@@ -1,7 +1,7 @@
 //! Values and the memory that holds them. Every load, store and projection goes through here.
 
 use inkwell::types::BasicType;
-use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
+use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, OperandBundle, PointerValue};
 use steeple_ir::Type;
 
 use super::Body;
@@ -113,6 +113,25 @@ impl<'c> Body<'_, 'c> {
         let element = self.unit.bytes_type(size)?;
         // SAFETY: one index is valid for any element type.
         Ok(unsafe { self.builder.build_in_bounds_gep(element, first, &[index], "") }?)
+    }
+
+    /// Rounds an address down to a multiple of `align`, so that LLVM learns its alignment and still knows its object
+    /// and address space. `llvm.ptrmask` would say the same, but crashes LLVM 22's inference of address spaces.
+    pub(super) fn align_down(&self, address: PointerValue<'c>, align: u64) -> Result<PointerValue<'c>> {
+        let (builder, context) = (&self.builder, self.unit.context);
+        let excess = builder.build_and(self.bits_of(address.into(), Type::RAW)?, self.unit.i64(align - 1), "")?;
+        // SAFETY: one index is valid for any element type.
+        let aligned =
+            unsafe { builder.build_gep(context.i8_type(), address, &[builder.build_int_neg(excess, "")?], "") }?;
+        let assume = self.unit.symbol("llvm.assume", context.void_type().fn_type(&[context.bool_type().into()], false));
+        let fact = OperandBundle::create("align", &[aligned.into(), self.unit.i64(align).into()]);
+        builder.build_direct_call_with_operand_bundles(
+            assume,
+            &[context.bool_type().const_all_ones().into()],
+            &[fact],
+            "",
+        )?;
+        Ok(aligned)
     }
 
     fn part(&self, slot: Slot<'c>, offset: u64, ty: Type) -> Result<Slot<'c>> {

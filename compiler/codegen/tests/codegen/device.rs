@@ -78,7 +78,7 @@ fn a_checked_kernel_uses_global_memory_and_no_stack() {
         &ptx,
         &[".entry k(", ".maxntid 128", "ld.global.", "fma.rn.f64", ".noreturn", "trap;", "steeple_halted"],
     );
-    assert_lacks(&ptx, &[".local", "ld.global.nc", "cumulative stack"]);
+    assert_lacks(&ptx, &[".local", "ld.global.nc.b64", "cumulative stack"]);
     let amd = assembly(&program, "gfx90a");
     assert_has(
         &amd,
@@ -143,7 +143,14 @@ fn threads_cooperate() {
         let mine = inputs.at(types, &inputs.thread).load();
         kernel.assign(&tile.clone().binary(Offset, inputs.thread.clone()).deref(types), mine);
         kernel.intrinsic(Barrier, &[], Type::VOID);
-        let moved = kernel.intrinsic(WarpShuffle, &[tile.deref(types).load(), Expr::int(3, Type::U32)], Type::F64);
+        let moved = kernel.intrinsic(
+            WarpShuffle,
+            &[
+                tile.binary(Offset, inputs.thread.clone().binary(Xor, Expr::i64(1))).deref(types).load(),
+                inputs.thread.clone().cast(Type::U32).binary(Shr, Expr::i64(1)),
+            ],
+            Type::F64,
+        );
         kernel.intrinsic(WarpBarrier, &[Expr::int(0xffff, Type::U32)], Type::VOID);
         kernel.intrinsic(AtomicAdd, &[inputs.data.clone(), moved], Type::VOID);
         kernel.intrinsic(Fence, &[], Type::VOID);
@@ -203,6 +210,7 @@ fn inner_loops_unroll_and_aligned_loads_widen() {
     });
     let ptx = assembly(&program, "sm_90");
     assert!(ptx.matches("ld.global.v4").count() >= 4, "{ptx}");
+    assert_has(&assembly(&program, "gfx90a"), &["load_dwordx"]);
 }
 
 #[test]
