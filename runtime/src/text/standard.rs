@@ -128,3 +128,47 @@ extern "C" fn steeple_exit_program(status: i64) -> ! {
     crate::wait();
     crate::exit(status as i32)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::fd::{AsRawFd, OwnedFd};
+    use std::process::Command;
+
+    const CHILD: &str = "STEEPLE_TEST_CHILD";
+
+    /// Reruns the calling test in a process that prints to `target` and exits. Returns its status and errors.
+    fn print_in_child(target: fn() -> OwnedFd) -> (Option<i32>, String) {
+        if std::env::var_os(CHILD).is_some() {
+            let (target, handle) = (target(), steeple_standard_channel(1));
+            unsafe { libc::dup2(target.as_raw_fd(), libc::STDOUT_FILENO) };
+            write_stdout(b"one ");
+            unsafe { libc::printf(c"two ".as_ptr()) };
+            steeple_stdout_begin();
+            unsafe { super::super::writer::steeple_write_text(handle, c"unfinished".as_ptr().cast(), 10) };
+            flush_all();
+            unsafe { libc::_exit(0) }
+        }
+        let name = std::thread::current().name().unwrap().to_owned();
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        let output = child.args(["--exact", &name]).env(CHILD, "1").output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[test]
+    fn output_is_complete_and_in_order_with_that_of_c() {
+        let stderr = || std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned().unwrap();
+        assert_eq!(print_in_child(stderr), (Some(0), "one two unfinished".into()));
+    }
+
+    #[test]
+    fn a_closed_pipe_ends_the_program_quietly() {
+        assert_eq!(print_in_child(|| io::pipe().unwrap().1.into()), (Some(128 + libc::SIGPIPE), String::new()));
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error() {
+        let message = "error: No space left on device (while writing to standard output)\n";
+        assert_eq!(print_in_child(|| std::fs::File::create("/dev/full").unwrap().into()), (Some(1), message.into()));
+    }
+}

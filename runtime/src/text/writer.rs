@@ -269,7 +269,7 @@ extern "C" fn steeple_write_complex(handle: Handle, re: f64, im: f64) {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn steeple_write_text(handle: Handle, bytes: *const u8, size: usize) {
+pub unsafe extern "C" fn steeple_write_text(handle: Handle, bytes: *const u8, size: usize) {
     put(handle, Value::Text(unsafe { slice(bytes, size) }));
 }
 
