@@ -77,7 +77,7 @@ iter bytes.split(maxsplit: int = -1): Self {
 }
 
 proc bytes.join(const x: Self...): Self do return _textJoin(this, x);
-proc bytes.join(const x): Self where !_isText(x.type) do return _textJoin(this, x);
+proc bytes.join(const x): Self where !_isPlainValue(x) do return _textJoin(this, x);
 proc bytes.partition(sep: Self): 3*Self do return _textPartition(this, sep);
 proc bytes.dedent(columns = 0, ignoreFirst = true): Self do return _textDedent(this, columns, ignoreFirst);
 

@@ -18,7 +18,10 @@ extern "steeple_memory_writer" proc _memoryWriter(precision: int): c_ptr(void);
 // The types that the runtime reads and writes itself.
 proc _isPlainValue(type t) param do return _isText(t) || _isParsable(t);
 
-proc _printValue(channel: c_ptr(void), const x): void where _isPlainValue(x.type) {
+// Asking for an iterator's `.type` would run it.
+proc _isPlainValue(const x) param do return __primitive("type kind", x) != "iterator" && _isPlainValue(x.type);
+
+proc _printValue(channel: c_ptr(void), const x): void where _isPlainValue(x) {
   param kind = __primitive("type kind", x.type);
   if _isText(x.type) then steeple_write_text(channel, x._bytes, x._size);
   else if kind == "int" then steeple_write_int(channel, x);
@@ -30,13 +33,13 @@ proc _printValue(channel: c_ptr(void), const x): void where _isPlainValue(x.type
   else _printValue(channel, _enumName(x));
 }
 
-proc _printValue(channel: c_ptr(void), const x): void throws where !_isPlainValue(x.type) {
+proc _printValue(channel: c_ptr(void), const x): void throws where !_isPlainValue(x) {
   _defaultWriter(false, channel)._writeValue(x);
 }
 
-private proc kernelsCanPrint(type argumentTypes) param {
-  for param i in 0..<argumentTypes.size {
-    param kind = __primitive("type kind", argumentTypes(i));
+private proc kernelsCanPrint(const ref args) param {
+  for param i in 0..<args.size {
+    param kind = __primitive("type kind", args(i));
     if kind != "string" && kind != "bool" && kind != "int" && kind != "uint" && kind != "real" then return false;
   }
   return true;
@@ -45,7 +48,7 @@ private proc kernelsCanPrint(type argumentTypes) param {
 // These three repeat a loop so that each new list of argument types instantiates one procedure, not two.
 
 proc write(const args...): void {
-  if kernelsCanPrint(args.type) && __primitive("in kernel") {
+  if kernelsCanPrint(args) && __primitive("in kernel") {
     __primitive("print", (...args));
   } else {
     const channel = steeple_stdout_begin();
@@ -55,7 +58,7 @@ proc write(const args...): void {
 }
 
 proc writeln(const args...): void {
-  if kernelsCanPrint(args.type) && __primitive("in kernel") {
+  if kernelsCanPrint(args) && __primitive("in kernel") {
     __primitive("print", (...args), "\n");
   } else {
     const channel = steeple_stdout_begin();

@@ -2,8 +2,8 @@
 
 record defaultSerializer {
   proc ref serializeValue(writer, const val): void throws {
-    param kind = __primitive("type kind", val.type);
-    if _isPlainValue(val.type) then _printValue(writer._channel.handle, val);
+    param kind = __primitive("type kind", val);
+    if _isPlainValue(val) then _printValue(writer._channel.handle, val);
     else if kind == "nil" then writer.writeLiteral("nil");
     else if kind == "nothing" then writer.writeLiteral("none");
     else if kind == "pointer" then writer.writef("0x%xu", val: uint);
@@ -108,13 +108,13 @@ proc _serializeValue(const x, writer, ref serializer): void throws {
 proc _isDataField(const x, param i: int) param {
   param name = __primitive("field name", x.type, i);
   if __primitive("field is static", x.type, i) then return false;
-  else if __primitive("field value", x, i).type == nothing then return false;
-  else if __primitive("type kind", x.type) != "class" then return true;
+  else if __primitive("type kind", __primitive("field value", x, i)) == "nothing" then return false;
+  else if __primitive("type kind", x) != "class" then return true;
   else return name != "_classId" && name != "_locale" && name != "_sharers";
 }
 
 proc _serializeParts(const x, writer, ref serializer): void throws {
-  param kind = __primitive("type kind", x.type);
+  param kind = __primitive("type kind", x);
   if kind == "tuple" {
     var parts = serializer.startTuple(writer, x.size);
     for param i in 0..<x.size do parts.writeElement(x(i));

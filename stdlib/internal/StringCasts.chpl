@@ -53,13 +53,14 @@ operator :(x: bytes, type t): t throws where _isParsable(t) do return parsed(x, 
 
 // Unlike `writeln`, a cast keeps six-digit reals in decimal, as this precision does.
 private proc printed(const x, type t): t {
-  const channel = _memoryWriter(precision=if _scalarCode(x.type) >= 0 then 6 else -1);
+  const channel = _memoryWriter(precision=if _isPlainValue(x) then 6 else -1);
   try! _printValue(channel, x);
   return _takeText(channel, t);
 }
 
 operator :(const x, type t: string): string {
-  if x.type == bytes then __primitive("error", "bytes cannot be cast to string; use decode()");
+  if __primitive("type kind", x) == "bytes" then
+    __primitive("error", "bytes cannot be cast to string; use decode()");
   return printed(x, string);
 }
 

@@ -71,7 +71,7 @@ iter string.split(maxsplit: int = -1): string {
 }
 
 proc string.join(const x: string...): string do return _textJoin(this, x);
-proc string.join(const x): string where !_isText(x.type) do return _textJoin(this, x);
+proc string.join(const x): string where !_isPlainValue(x) do return _textJoin(this, x);
 proc string.partition(sep: string): 3*string do return _textPartition(this, sep);
 proc string.dedent(columns = 0, ignoreFirst = true): string do return _textDedent(this, columns, ignoreFirst);
 

@@ -91,9 +91,9 @@ proc fileWriter.withSerializer(type serializerType) do return this.withSerialize
 // Writes one argument of an open statement.
 proc fileWriter._writeValue(const x): void throws {
   const channel = _channel.handle;
-  if _isPlainValue(x.type) && serializerType == defaultSerializer {
+  if _isPlainValue(x) && serializerType == defaultSerializer {
     _printValue(channel, x);
-  } else if _isPlainValue(x.type) && !steeple_write_serializes(channel) {
+  } else if _isPlainValue(x) && !steeple_write_serializes(channel) {
     _printValue(channel, x);
   } else {
     steeple_write_begin(channel);
