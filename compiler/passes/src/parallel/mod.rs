@@ -9,6 +9,7 @@ mod device;
 mod effects;
 mod element;
 mod eligibility;
+mod hoist;
 mod host;
 mod invariant;
 mod kernel;

@@ -46,14 +46,15 @@ fn global(e: &mut Emitter, ty: Type) -> Place {
     Place { kind: PlaceKind::Global(e.program.globals.push(Global { name: "g".into(), ty, is_const: false })), ty }
 }
 
-fn structure(e: &mut Emitter, fields: &[Type]) -> Type {
-    e.program.types.add_struct("s", fields.iter().map(|&ty| Field { name: "f".into(), ty }).collect())
+fn structure(e: &mut Emitter, fields: &[(&str, Type)]) -> Type {
+    e.program.types.add_struct("s", fields.iter().map(|&(name, ty)| Field { name: name.into(), ty }).collect())
 }
 
 /// A view of a global array of integers, reached through its header.
 fn array(e: &mut Emitter, rank: u32) -> View {
     let row = e.program.types.array(Type::I64, rank);
-    let fields = [e.program.types.pointer(Type::I64, PointerKind::Data), structure(e, &[row; 4])];
+    let layout = structure(e, &["first", "size", "stride", "step"].map(|name| (name, row)));
+    let fields = [("data", e.program.types.pointer(Type::I64, PointerKind::Data)), ("layout", layout)];
     let header = structure(e, &fields);
     let handle = e.program.types.pointer(header, PointerKind::Object);
     let handle = global(e, handle);
@@ -181,7 +182,7 @@ fn reductions_and_scans_are_one_kernel_each() {
 fn only_a_changing_path_needs_the_heap() {
     for moves in [false, true] {
         let (program, _) = lower(program(|e| {
-            let class = structure(e, &[Type::I64]);
+            let class = structure(e, &[("n", Type::I64)]);
             let pointer = e.program.types.pointer(class, PointerKind::Object);
             let (view, object) = (array(e, 1), global(e, pointer));
             on_some_locale(e, |e| {
@@ -195,6 +196,20 @@ fn only_a_changing_path_needs_the_heap() {
         }));
         assert_eq!(program.device_visible_heap, moves);
     }
+}
+
+#[test]
+fn a_slice_taken_in_a_kernel_needs_only_the_whole_array() {
+    let (program, _) = lower(program(|e| {
+        let whole = array(e, 1);
+        on_some_locale(e, |e| {
+            forall(e, &[9], |e, at, _| {
+                let data = e.bind(&whole.data).binary(BinaryOp::Offset, at[0].clone());
+                e.assign(&element(&View { data, ..whole }, at), 1);
+            });
+        });
+    }));
+    assert!(!program.device_visible_heap);
 }
 
 #[test]
