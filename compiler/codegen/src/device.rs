@@ -18,17 +18,19 @@ use crate::{DeviceOptions, DeviceOutput, Vendor};
 /// Compiles the kernels that the host can launch, and what they reach.
 pub fn compile_device(program: &Program, options: &DeviceOptions) -> Result<DeviceOutput> {
     let gpu: &dyn Gpu = match options.vendor {
-        Vendor::Nvidia => &Nvptx::new(options)?,
+        Vendor::Nvidia => &Nvptx::new(program, options)?,
         Vendor::Amd => &Amdgpu::new(options)?,
     };
     let llvm = gpu.start_llvm()?;
     let mut unit = Unit::new(&llvm, program, Some(gpu), options.fast_math);
     unit.line_tables = options.debug_info.then(|| LineTables::new(&unit, gpu.line_emission()));
     gpu.prepare_module(&unit);
-    define_log_variables(&unit, gpu);
     define_functions(&mut unit, gpu)?;
 
     let has_messages = !unit.message_writers.is_empty();
+    if has_messages {
+        define_log_variables(&unit, gpu);
+    }
     let library_calls = std::mem::take(&mut unit.library_calls);
     let module = unit.into_module();
     if has_messages {
@@ -78,7 +80,7 @@ fn declare_kernel<'c>(
     Ok(function)
 }
 
-/// The runtime looks for these in every image.
+/// The runtime sets up a log only for an image that has these.
 fn define_log_variables(unit: &Unit, gpu: &dyn Gpu) {
     for variable in [
         unit.add_variable("steeple_log", GLOBAL_SPACE, unit.pointer_type_in(GLOBAL_SPACE).const_null(), 8),

@@ -7,7 +7,7 @@ use std::ptr;
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::{LLVMDiagnosticInfoRef, LLVMMemoryBufferRef};
-use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, core, linker};
+use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, core, linker, target_machine};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{Linkage, Module};
 use inkwell::passes::PassBuilderOptions;
@@ -43,6 +43,12 @@ impl Llvm {
         // SAFETY: the box outlives the context, which is dropped first.
         unsafe { core::LLVMContextSetDiagnosticHandler(llvm.context.raw(), Some(collect_error), errors) };
         Ok(llvm)
+    }
+
+    /// Selects instructions one at a time, which is several times as quick and gives somewhat slower code.
+    pub fn select_quickly(&self) {
+        // SAFETY: the machine is alive, and no other thread has it.
+        unsafe { target_machine::LLVMSetTargetMachineFastISel(self.machine.as_mut_ptr(), 1) };
     }
 
     pub fn new_module(&self) -> Module<'_> {

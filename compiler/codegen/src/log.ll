@@ -16,16 +16,15 @@ define ptr addrspace(1) @steeple_log_claim_halt() nounwind {
   ret ptr addrspace(1) %claimed
 }
 
-; Room for a print's record, or null if the log is full.
+; Room for a print's record, or null if the log is full. The capacity is that of the part after the halt record.
 define ptr addrspace(1) @steeple_log_claim_print(i64 %bytes) nounwind {
   %log = load ptr addrspace(1), ptr addrspace(1) @steeple_log
   %capacity = load i64, ptr addrspace(1) %log, align 8
   %used = atomicrmw add ptr addrspace(1) @steeple_log_used, i64 %bytes syncscope("DEVICE") monotonic
-  %start = add i64 %used, 4096
-  %end = add i64 %start, %bytes
+  %end = add i64 %used, %bytes
   %fits = icmp ule i64 %end, %capacity
-  %words = getelementptr i8, ptr addrspace(1) %log, i64 8
-  %record = getelementptr i8, ptr addrspace(1) %words, i64 %start
+  %prints = getelementptr i8, ptr addrspace(1) %log, i64 4104
+  %record = getelementptr i8, ptr addrspace(1) %prints, i64 %used
   %claimed = select i1 %fits, ptr addrspace(1) %record, ptr addrspace(1) null
   ret ptr addrspace(1) %claimed
 }

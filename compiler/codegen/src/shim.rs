@@ -76,14 +76,17 @@ impl Shim {
     }
 }
 
-/// The symbol of a function's wrapper, or why it cannot have one.
-pub fn wrapper_symbol(program: &Program, id: FunctionId) -> Result<String> {
-    let function = &program.functions[id];
+/// The name of a function that is defined elsewhere, provided that C can spell it.
+pub fn c_symbol(function: &Function) -> Result<&str> {
     let name = &function.name;
     if identifier(name) != *name {
         return Err(Error::Unsupported(format!("the extern name '{name}' is not a C identifier")));
     }
-    Ok(format!("steeple_foreign_{}_{name}", id.raw()))
+    Ok(name)
+}
+
+pub fn wrapper_symbol(program: &Program, id: FunctionId) -> Result<String> {
+    Ok(format!("steeple_foreign_{}_{}", id.raw(), c_symbol(&program.functions[id])?))
 }
 
 fn wrapper(program: &Program, id: FunctionId) -> Result<String> {

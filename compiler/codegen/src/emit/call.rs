@@ -11,7 +11,7 @@ use super::memory::{Slot, Value};
 use crate::abi::{ARGUMENT_ALIGN, Convention, Passing, Signature, parts};
 use crate::error::{Error, Result, malformed};
 use crate::layout::is_scalar;
-use crate::shim::wrapper_symbol;
+use crate::shim::{c_symbol, wrapper_symbol};
 use crate::unit::is_like_printf;
 
 impl<'c> Body<'_, 'c> {
@@ -71,7 +71,7 @@ impl<'c> Body<'_, 'c> {
             None if self.unit.convention(id) == Convention::Shim => {
                 self.unit.symbol(&wrapper_symbol(self.unit.program, id)?, ty)
             }
-            None => self.unit.symbol(&self.unit.program.functions[id].name, ty),
+            None => self.unit.symbol(c_symbol(&self.unit.program.functions[id])?, ty),
         };
         Ok(function.as_global_value().as_pointer_value())
     }

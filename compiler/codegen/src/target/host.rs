@@ -39,6 +39,9 @@ pub fn compile_host(program: &Program, options: &HostOptions) -> Result<HostOutp
     let (processor, features) = processor_and_features(options.target_cpu.as_deref())?;
     register_targets();
     let llvm = Llvm::new("x86_64-unknown-linux-gnu", &processor, &features, level)?;
+    if options.optimisation == Optimisation::Quick {
+        llvm.select_quickly();
+    }
     let mut unit = Unit::new(&llvm, program, None, options.fast_math);
     unit.shim = Shim::new(program, options.command_line_headers);
     unit.line_tables = options.debug_info.then(|| LineTables::new(&unit, Emission::Tables));

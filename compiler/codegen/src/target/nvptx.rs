@@ -5,12 +5,12 @@ use inkwell::module::Module;
 use inkwell::targets::FileType;
 use inkwell::values::{AsValueRef, BasicValue, FunctionValue, IntValue};
 use inkwell::{GlobalVisibility, OptimizationLevel};
-use steeple_ir::Type;
+use steeple_ir::{Linkage, Program, Type};
 
 use super::{AXES, Coordinate, Gpu, Threads, register_targets, shuffle_by_words};
 use crate::DeviceOptions;
 use crate::debug::Emission;
-use crate::emit::Body;
+use crate::emit::{Body, kernel_block_type};
 use crate::error::{Error, Result};
 use crate::llvm::Llvm;
 use crate::unit::Unit;
@@ -28,6 +28,10 @@ const PTX_VERSIONS: [(u32, &str); 9] = [
     (90, "sm_88 sm_110 sm_110a sm_110f"),
 ];
 
+/// The most bytes that a kernel's parameters may have before PTX 8.1.
+const SMALL_BLOCK_BYTES: u64 = 4096;
+const LARGE_BLOCK_VERSION: u32 = 81;
+
 const ALL_LANES: u32 = u32::MAX;
 
 pub struct Nvptx<'a> {
@@ -36,7 +40,7 @@ pub struct Nvptx<'a> {
 }
 
 impl<'a> Nvptx<'a> {
-    pub fn new(options: &DeviceOptions<'a>) -> Result<Self> {
+    pub fn new(program: &Program, options: &DeviceOptions<'a>) -> Result<Self> {
         let architecture = options.architecture;
         let known = PTX_VERSIONS.iter().find(|(_, names)| names.split(' ').any(|name| name == architecture));
         let Some(&(ptx_version, _)) = known else {
@@ -47,6 +51,9 @@ impl<'a> Nvptx<'a> {
             let message = format!("{architecture} needs PTX {needed}, and this CUDA toolkit stops at {limit}");
             return Err(Error::Unsupported(message));
         }
+        let mut kernels = program.functions.iter().filter(|function| matches!(function.linkage, Linkage::Kernel(_)));
+        let has_large_block = kernels.any(|kernel| program.types.size(kernel_block_type(kernel)) > SMALL_BLOCK_BYTES);
+        let ptx_version = if has_large_block { ptx_version.max(LARGE_BLOCK_VERSION) } else { ptx_version };
         Ok(Nvptx { architecture, ptx_version })
     }
 }

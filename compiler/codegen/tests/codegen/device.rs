@@ -226,6 +226,25 @@ fn large_locals_work_on_each_stack() {
 }
 
 #[test]
+fn a_large_parameter_block_is_read_in_place() {
+    let mut program = new_program();
+    let (table, pointer) = (program.types.array(Type::F64, 600), program.types.reference(Type::F64));
+    let block = record(&mut program, &[table, pointer]);
+    let mut kernel = Builder::new("a loop:3", Linkage::Kernel(Kernel::default()), Type::VOID);
+    let (block, types) = (kernel.param(block), &program.types);
+    let thread = kernel.intrinsic(Intrinsic::ThreadIndex, &[Expr::i64(0)], Type::U32).cast(Type::I64);
+    let entry = block.clone().member(types, 0).index(types, thread).load();
+    kernel.assign(&block.member(types, 1).load().deref(types), entry);
+    let mut main = Builder::main();
+    main.var(address_of(kernel.finish(&mut program)));
+    let program = main.finish_as_entry(program);
+    let ptx = assembly(&program, "sm_90");
+    assert_has(&ptx, &[".entry a_loop_3_0(", "[4808]", "st.global"]);
+    assert_lacks(&ptx, &[".local", "steeple_log"]);
+    assert_has(&assembly(&program, "gfx90a"), &[".private_segment_fixed_size: 0"]);
+}
+
+#[test]
 fn impossible_targets_are_refused() {
     let program = kernel_program(Type::F32, |_, _, _| {});
     let error = |options| compile_device(&program, &options).unwrap_err().to_string();

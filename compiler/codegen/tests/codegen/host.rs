@@ -28,7 +28,10 @@ fn arithmetic_is_defined_at_its_edges() {
     main.print(&[huge.clone().cast(Type::I32), nan.clone().cast(Type::I64), minus_one.cast(Type::U32).cast(Type::F64)]);
     main.print(&[math("isnan", &[huge.binary(Min, nan)], Type::BOOL), seven.clone().unary(UnaryOp::LeadingZeros)]);
     let seven_f32 = seven.clone().cast(Type::F32);
-    main.print(&[seven_f32.clone().binary(Rem, real(4.0, Type::F32)), math("tgamma", &[seven_f32.clone()], Type::F32)]);
+    main.print(&[
+        seven_f32.clone().binary(Rem, real(4.0, Type::F32)),
+        math("tgamma", std::slice::from_ref(&seven_f32), Type::F32),
+    ]);
     main.print(&[
         math("ldexp", &[seven_f32.clone(), seven], Type::F32),
         Expr::new(ExprKind::Bitcast(seven_f32.into()), Type::U32),
