@@ -1,16 +1,57 @@
 //! The passes between the checker and codegen. They take any valid IR and leave only its low-level part.
 
+mod calls;
 mod emit;
+mod inline;
+mod iterators;
 mod options;
 mod parallel;
+mod reachability;
+mod simplify;
+mod task_copies;
+#[cfg(test)]
+mod tests;
 
-use steeple_ir::Program;
+use std::time::Instant;
 
-pub use options::{LoopReport, Ineligible, Options, Report};
+use steeple_ir::{Level, Program};
+
+pub use options::{Ineligible, LoopReport, Options, Report};
+
+/// A name, the level of the IR afterwards, and the pass.
+type Pass = (&'static str, Level, fn(&mut Program, &Options, &mut Report));
+
+const PIPELINE: &[Pass] = &[
+    ("reachability", Level::High, |program, _, _| reachability::run(program)),
+    ("task copies", Level::High, |program, _, _| task_copies::run(program)),
+    ("iterators", Level::NoIterators, |program, _, _| iterators::run(program)),
+    ("inline", Level::NoIterators, |program, options, _| inline::run(program, options)),
+    ("reachability", Level::NoIterators, |program, _, _| reachability::run(program)),
+    ("parallel", Level::Low, parallel::lower),
+    ("simplify", Level::Low, |program, options, _| simplify::run(program, options)),
+    ("reachability", Level::Low, |program, _, _| reachability::run(program)),
+];
 
 /// Runs the whole pipeline. The program is fit for codegen unless the report holds an error.
 pub fn run(program: &mut Program, options: &Options) -> Report {
     let mut report = Report::default();
-    parallel::lower(program, options, &mut report);
+    verify(program, options, Level::High, "the checker");
+    for &(name, level, pass) in PIPELINE {
+        let start = Instant::now();
+        pass(program, options, &mut report);
+        report.timings.push((name, start.elapsed()));
+        if report.has_errors() {
+            break;
+        }
+        verify(program, options, level, name);
+    }
     report
+}
+
+fn verify(program: &Program, options: &Options, level: Level, culprit: &str) {
+    if options.verify
+        && let Err(fault) = program.verify(level)
+    {
+        panic!("invalid IR after {culprit}: {fault}\n{}", program.display_function(fault.function));
+    }
 }

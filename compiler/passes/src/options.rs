@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use steeple_ir::SiteId;
-use steeple_syntax::Diagnostic;
+use steeple_syntax::{Diagnostic, Severity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -42,6 +42,12 @@ pub struct Report {
     pub loops: Vec<LoopReport>,
     /// Each pass that ran, in order.
     pub timings: Vec<(&'static str, Duration)>,
+}
+
+impl Report {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

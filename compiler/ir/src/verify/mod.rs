@@ -46,6 +46,7 @@ impl Program {
                 open: Vec::new(),
                 sealed_depth: 0,
                 cursors: Default::default(),
+                loop_indices: Default::default(),
                 current: None,
             };
             verifier.function().map_err(|rule| {
@@ -84,6 +85,8 @@ struct Verifier<'a> {
     sealed_depth: u32,
     /// What each cursor yields.
     cursors: rustc_hash::FxHashMap<Local, Type>,
+    /// The index of an `Iterate` stands for its iterator in a `CursorClose`.
+    loop_indices: rustc_hash::FxHashSet<Local>,
     current: Option<&'a Stmt>,
 }
 
@@ -197,6 +200,7 @@ impl<'a> Verifier<'a> {
             Stmt::Print(message) => self.message(message),
             Stmt::Iterate { iterator, args, index, body } => self.scoped(|this| {
                 this.bind(*index, this.signature(*iterator, args, true)?)?;
+                this.loop_indices.insert(*index);
                 this.block(body)
             }),
             Stmt::Yield { value, abandon } => {
@@ -212,7 +216,9 @@ impl<'a> Verifier<'a> {
                 self.same(self.type_of(*index)?, *self.cursors.get(cursor).ok_or(NOT_A_CURSOR)?)?;
                 self.same(self.type_of(*found)?, Type::BOOL)
             }
-            Stmt::CursorClose(cursor) => require(self.cursors.contains_key(cursor), NOT_A_CURSOR),
+            Stmt::CursorClose(cursor) => {
+                require(self.cursors.contains_key(cursor) || self.loop_indices.contains(cursor), NOT_A_CURSOR)
+            }
             Stmt::On { locale, body } => self.same(locale.ty, Type::I32).and_then(|()| self.block(body)),
             Stmt::Spawn { group, copies, body } => {
                 self.same(group.ty, Type::RAW)?;
