@@ -129,10 +129,10 @@ impl Sweep {
             stmt.for_each_block_mut(|block| self.block(block, is_region));
         }
         match stmt {
-            Stmt::If { condition, then, otherwise } if then.is_empty() && otherwise.is_empty() => {
-                if !may_halt(Node::Expr(condition)) {
-                    return false;
-                }
+            Stmt::If { condition, then, otherwise }
+                if then.is_empty() && otherwise.is_empty() && !may_halt(Node::Expr(condition)) =>
+            {
+                return false;
             }
             Stmt::Counted { count, body, .. } if body.is_empty() && !may_halt(Node::Expr(count)) => return false,
             Stmt::Block(_, body) if body.is_empty() => return false,

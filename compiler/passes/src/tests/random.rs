@@ -112,7 +112,11 @@ impl Generator {
             7 | 8 if e.function.is_iterator && self.scope.may_return => {
                 let (value, farewell) = (self.int(e, 1), self.int(e, 1));
                 let has_cleanup = self.random.bool();
-                yield_(e, value, |e| has_cleanup.then(|| print(e, farewell)).unwrap_or_default());
+                yield_(e, value, |e| {
+                    if has_cleanup {
+                        print(e, farewell)
+                    }
+                });
             }
             5..10 => {
                 let value = self.int(e, 2);
@@ -188,7 +192,7 @@ impl Generator {
                 let index = self.int(e, 0).and(if self.random.u8(..8) == 0 { 3 } else { 1 });
                 checked_element(e, &array, index)
             }
-            ..6 => e.member(&array, self.random.usize(..2)),
+            1..6 => e.member(&array, self.random.usize(..2)),
             _ => e.member(&place, 0),
         }
     }
