@@ -12,15 +12,28 @@ pub enum Stmt {
     /// The value is read whole before the place is written, so the two may overlap.
     Assign(Place, Expr),
     /// `result` is a local declared earlier.
-    Call { result: Option<Local>, callee: Callee, args: Vec<Expr> },
-    If { condition: Expr, then: Block, otherwise: Block },
+    Call {
+        result: Option<Local>,
+        callee: Callee,
+        args: Vec<Expr>,
+    },
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
     /// `Break(label)` leaves it.
     Block(Label, Block),
     /// Repeats until a `Break`. A `continue` is a `Break` of a `Block` around the body.
     Loop(Label, Block),
     /// Runs the body with the `I64` `position` at 0, 1, ... `count - 1`. `count` is evaluated once and may be negative.
     /// The body never writes `position`; `Break(label)` leaves the loop.
-    Counted { label: Label, position: Local, count: Expr, body: Block },
+    Counted {
+        label: Label,
+        position: Local,
+        count: Expr,
+        body: Block,
+    },
     Break(Label),
     Return(Option<Expr>),
     Unreachable,
@@ -28,29 +41,59 @@ pub enum Stmt {
     Line(SiteId),
 
     /// Prints `FILE:LINE: error: ` and the message, and ends the program, from the host or a kernel.
-    Halt { site: Expr, message: Vec<Piece> },
+    Halt {
+        site: Expr,
+        message: Vec<Piece>,
+    },
     /// Writes to standard output from a kernel, in order with the host's output.
     Print(Vec<Piece>),
     /// Runs the body once for each value that the iterator yields, held in `index`. The body may leave by any
     /// `Break` or `Return`, which first runs the `abandon` block of the suspended `Yield`.
-    Iterate { iterator: FunctionId, args: Vec<Expr>, index: Local, body: Block },
+    Iterate {
+        iterator: FunctionId,
+        args: Vec<Expr>,
+        index: Local,
+        body: Block,
+    },
     /// `abandon` releases what the iterator holds, should the consumer stop here. A yield may stand inside
     /// `Parallel`, `Spawn` and `On` bodies; the checker then keeps the consumer from leaving the first two.
-    Yield { value: Expr, abandon: Block },
+    Yield {
+        value: Expr,
+        abandon: Block,
+    },
     /// Declares a `Cursor` local for an iterator that is advanced by hand, as in a zip. Runs none of it.
-    CursorOpen { cursor: Local, iterator: FunctionId, args: Vec<Expr> },
+    CursorOpen {
+        cursor: Local,
+        iterator: FunctionId,
+        args: Vec<Expr>,
+    },
     /// Sets the bool `found`, and `index` if so; both are declared earlier.
-    CursorNext { cursor: Local, index: Local, found: Local },
+    CursorNext {
+        cursor: Local,
+        index: Local,
+        found: Local,
+    },
     /// Abandons the iterator if it has not finished, and frees the cursor.
     CursorClose(Local),
     /// Runs the body with `here` set to an `I32` locale: 0 for the host, `n + 1` for GPU `n`. Any exit restores it.
-    On { locale: Expr, body: Block },
+    On {
+        locale: Expr,
+        body: Block,
+    },
     /// Starts the body as a task of `group`, a `RAW` handle of the runtime. `copies` are locals declared earlier,
     /// which the task takes by value; it shares every other. Nothing breaks or returns out of the body.
-    Spawn { group: Expr, copies: Vec<Local>, body: Block },
+    Spawn {
+        group: Expr,
+        copies: Vec<Local>,
+        body: Block,
+    },
     Parallel(Box<Parallel>),
     /// Copies elements bitwise between arrays of one shape and element type, on any locales.
-    Transfer { site: Expr, target: Box<View>, source: Box<View> },
+    Transfer {
+        site: Expr,
+        target: Box<View>,
+        source: Box<View>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

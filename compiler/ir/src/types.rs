@@ -26,12 +26,23 @@ pub enum TypeKind {
     Void,
     /// One byte in memory.
     Bool,
-    Int { bits: u8, signed: bool },
-    Real { bits: u8 },
-    Pointer { pointee: Type, kind: PointerKind },
+    Int {
+        bits: u8,
+        signed: bool,
+    },
+    Real {
+        bits: u8,
+    },
+    Pointer {
+        pointee: Type,
+        kind: PointerKind,
+    },
     Struct(StructId),
     /// A homogeneous tuple or a fixed-size buffer.
-    Array { element: Type, len: u32 },
+    Array {
+        element: Type,
+        len: u32,
+    },
     /// The state of a suspended iterator; see `Stmt::CursorOpen`. Gone after the iterator pass.
     Cursor,
 }
