@@ -1,0 +1,76 @@
+//! Reads the user's Chapel files for the checker.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use steeple_sema::ModuleLoader;
+use steeple_syntax::{Diagnostic, FileId, SourceMap};
+
+use crate::output::is_same_file;
+
+pub struct Loader {
+    search_path: Vec<PathBuf>,
+    loaded: Vec<(FileId, PathBuf)>,
+}
+
+/// Empty for a bare file name, so that joining keeps messages short.
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+impl Loader {
+    /// Modules are looked for beside `roots`, then in `module_folders`.
+    pub fn new(roots: &[PathBuf], module_folders: Vec<PathBuf>) -> Loader {
+        let search_path = roots.iter().map(|file| folder_of(file).to_path_buf()).chain(module_folders).collect();
+        Loader { search_path, loaded: Vec::new() }
+    }
+
+    /// A file that is named twice counts once.
+    pub fn read_all(&mut self, files: &[PathBuf], sources: &mut SourceMap) -> Result<Vec<FileId>> {
+        files.iter().try_for_each(|file| self.read(file, sources).map(drop))?;
+        Ok(self.loaded.iter().map(|(id, _)| *id).collect())
+    }
+
+    pub fn path(&self, file: FileId) -> Option<&PathBuf> {
+        self.loaded.iter().find(|(id, _)| *id == file).map(|(_, path)| path)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.loaded.iter().map(|(_, path)| path.as_path())
+    }
+
+    fn read(&mut self, path: &Path, sources: &mut SourceMap) -> Result<FileId> {
+        if let Some((id, _)) = self.loaded.iter().find(|(_, known)| is_same_file(known, path)) {
+            return Ok(*id);
+        }
+        let bytes = fs::read(path).with_context(|| format!("cannot read '{}'", path.display()))?;
+        ensure!(u32::try_from(bytes.len()).is_ok(), "'{}' is larger than 4 GiB", path.display());
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            anyhow!("'{}' is not UTF-8 text, at line {}", path.display(), valid.split(|&byte| byte == b'\n').count())
+        })?;
+        let id = sources.add(path.display().to_string(), text, false);
+        self.loaded.push((id, path.to_path_buf()));
+        Ok(id)
+    }
+
+    #[allow(clippy::result_large_err, reason = "the type is ModuleLoader's")]
+    fn read_found(&mut self, path: Option<PathBuf>, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic> {
+        let read = path.map(|path| self.read(&path, sources)).transpose();
+        read.map_err(|error| Diagnostic::error(None, format!("{error:#}")))
+    }
+}
+
+impl ModuleLoader for Loader {
+    fn find_module(&mut self, name: &str, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic> {
+        let found =
+            self.search_path.iter().map(|folder| folder.join(format!("{name}.chpl"))).find(|path| path.is_file());
+        self.read_found(found, sources)
+    }
+
+    fn find_file(&mut self, path: &str, beside: FileId, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic> {
+        let found = self.path(beside).map(|file| folder_of(file).join(path)).filter(|path| path.is_file());
+        self.read_found(found, sources)
+    }
+}
