@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
 use crate::abi::NO_SITE;
+use crate::program::halt_now;
 
 macro_rules! settings {
     ($($get:ident, $set:ident: $type:ty, $cell:ident = $default:expr;)*) => {$(
@@ -57,7 +58,7 @@ pub(crate) fn gpu_count() -> Option<usize> {
 fn variable(name: &str, expected: &str, parse: impl Fn(&str) -> Option<usize>) -> Option<usize> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     let value = value.to_string_lossy();
-    parse(value.trim()).or_else(|| crate::halt(NO_SITE, &format!("{name} must be {expected}, not '{value}'")))
+    parse(value.trim()).or_else(|| halt_now(NO_SITE, &format!("{name} must be {expected}, not '{value}'")))
 }
 
 fn parse_size(text: &str) -> Option<usize> {

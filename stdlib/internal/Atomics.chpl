@@ -77,7 +77,7 @@ record _atomic {
     return compareExchange(expected, desired, order);
 
   proc waitFor(val: valType, param order: memoryOrder = memoryOrder.seqCst) {
-    while read(order) != val {
+    while this.read(order) != val {
       if !__primitive("in kernel") then steeple_yield();
     }
   }
@@ -85,7 +85,8 @@ record _atomic {
   inline proc ref testAndSet(param order: memoryOrder = memoryOrder.seqCst): bool where valType == bool do
     return exchange(true, order);
 
-  inline proc ref clear(param order: memoryOrder = memoryOrder.seqCst) where valType == bool do write(false, order);
+  inline proc ref clear(param order: memoryOrder = memoryOrder.seqCst) where valType == bool do
+    this.write(false, order);
 
   inline proc ref fetchAdd(val: valType, param order: memoryOrder = memoryOrder.seqCst): valType {
     _require(valType != bool, "add");
@@ -135,7 +136,7 @@ record _atomic {
   }
 
   proc serialize(writer, ref serializer) throws {
-    writer.write(read());
+    writer.write(this.read());
   }
 }
 

@@ -53,7 +53,7 @@ proc _localeArray(firstId: int, count: int) {
   return locales;
 }
 
-// Leaves the elements uninitialised. An `on` statement and a parallel loop would give every program a kernel to compile.
+// Leaves the elements uninitialised. An `on` with a parallel loop would give every program a kernel to compile.
 proc _allocateHostArray(count: int, type eltType) {
   const home = _hereId();
   steeple_set_here(0);

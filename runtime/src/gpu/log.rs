@@ -27,7 +27,7 @@ impl Log {
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
         let words = unsafe { std::slice::from_raw_parts(address as *const AtomicU64, bytes / WORD_BYTES) };
         let (halt, prints) = words[1..].split_at(HALT_WORDS);
-        words[0].store(size_of_val(&words[1..]) as u64, Relaxed);
+        words[0].store(size_of_val(prints) as u64, Relaxed);
         Log { halt, prints }
     }
 
