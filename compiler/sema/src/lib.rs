@@ -1,6 +1,18 @@
 //! The demand-driven checker: resolves names, generics, overloads and params, decides ownership, and emits the IR.
 //! Knows nothing of LLVM, and reaches files only through `ModuleLoader`.
 
+mod body;
+mod calls;
+mod checker;
+mod entry;
+mod exprs;
+mod loops;
+mod names;
+mod objects;
+mod stmts;
+mod types;
+mod value;
+
 use steeple_syntax::{Diagnostic, FileId, SourceMap};
 
 /// Finds user source files that the command line does not name.
@@ -43,8 +55,17 @@ pub struct Checked {
 }
 
 /// Parses and checks `files` and the modules that they use. Needs a thread with `STACK_SIZE` bytes of stack.
-pub fn check(_files: &[FileId], _sources: &mut SourceMap, _loader: &mut dyn ModuleLoader, _options: &Options) -> Checked {
-    Checked { program: None, main_file: None, diagnostics: Vec::new() }
+pub fn check(files: &[FileId], sources: &mut SourceMap, loader: &mut dyn ModuleLoader, options: &Options) -> Checked {
+    let mut checker = checker::Checker::new(sources, loader, options);
+    let outcome = checker.check_program(files);
+    let mut diagnostics = checker.diagnostics;
+    match outcome {
+        Ok(main_file) => Checked { program: Some(checker.program), main_file: Some(main_file), diagnostics },
+        Err(error) => {
+            diagnostics.push(*error);
+            Checked { program: None, main_file: None, diagnostics }
+        }
+    }
 }
 
 /// Enough for the deepest nesting and instantiation that the limits allow.

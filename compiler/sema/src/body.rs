@@ -1,0 +1,381 @@
+//! The function being emitted: its statements, temporaries, and the cleanups that its exits owe.
+
+use std::mem::{replace, take};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use steeple_ir::{
+    Block, Expr, ExprKind, Function, Label, Linkage, Local, Piece, Place, PlaceKind, SiteId, Stmt, Type, UnaryOp,
+};
+use steeple_syntax::{Span, Symbol, ast};
+
+use crate::calls::InstanceId;
+use crate::checker::{Check, Checker};
+use crate::names::{Mention, ScopeId};
+use crate::objects::Construction;
+use crate::stmts::SplitVariable;
+use crate::types::Ty;
+use crate::value::{Access, Operand, Value};
+
+pub struct Body {
+    pub id: u32,
+    pub function: Function,
+    pub instance: Option<InstanceId>,
+    pub block: Block,
+    pub frames: Vec<Frame>,
+    /// Control cannot reach the next statement.
+    pub diverged: bool,
+    pub caller_site: Option<Local>,
+    /// Where a throwing function stores its error, and the label that it then breaks to.
+    pub error_exit: Option<(Local, Label)>,
+    /// The variables of enclosing functions, by their scope and name.
+    pub captured: FxHashMap<(ScopeId, Symbol), Value>,
+    pub construction: Option<Construction>,
+    /// By the span of each assignment that initialises one.
+    pub split_variables: FxHashMap<Span, SplitVariable>,
+    /// The mention after which a variable is dead, so that a copy from it there is a move.
+    /// With it is where the mention before it ends.
+    pub last_mentions: FxHashMap<Span, (Local, u32)>,
+    /// The mentions of each name in the block that ends with the statement at this span.
+    pub block_mentions: FxHashMap<Span, Rc<FxHashMap<Symbol, Vec<Mention>>>>,
+    pub statement: Span,
+    /// The labels that something breaks to.
+    pub targeted: FxHashSet<Label>,
+    /// The GPU attributes of the statement being checked.
+    pub gpu: steeple_ir::GpuAttributes,
+    /// The expression being assigned to or bound by `ref`, which picks among return intents.
+    pub written_span: Option<Span>,
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub kind: FrameKind,
+    pub cleanups: Vec<Cleanup>,
+}
+
+#[derive(Clone, Copy)]
+pub enum FrameKind {
+    /// A block or a statement's temporaries: runs exactly once.
+    Plain,
+    /// May run any number of times, or on another locale.
+    Branch,
+    Loop {
+        name: Option<Symbol>,
+        exit: Label,
+    },
+    /// One iteration of the nearest `Loop` below it.
+    Iteration {
+        next: Label,
+    },
+    /// An error is stored in `error`, then breaks to `handler`.
+    Try {
+        handler: Label,
+        error: Local,
+    },
+    /// `try!`
+    HaltOnError,
+    /// The body of a task or a parallel loop, which only `end` leaves. Errors go to the task group in `group`.
+    Task {
+        end: Label,
+        group: Local,
+        construct: &'static str,
+    },
+}
+
+#[derive(Clone)]
+pub enum Cleanup {
+    /// Statements that declare nothing, so that every exit can have a copy.
+    Code {
+        owner: Option<Local>,
+        code: Block,
+    },
+    Defer(&'static [ast::Stmt], ScopeId),
+}
+
+impl Cleanup {
+    pub fn owner(&self) -> Option<Local> {
+        match self {
+            Cleanup::Code { owner, .. } => *owner,
+            Cleanup::Defer(..) => None,
+        }
+    }
+}
+
+impl Body {
+    pub fn new(id: u32, name: &str, site: SiteId) -> Body {
+        Body {
+            id,
+            function: Function::new(name, site, Linkage::Internal),
+            instance: None,
+            block: Block::new(),
+            frames: vec![Frame { kind: FrameKind::Plain, cleanups: Vec::new() }],
+            diverged: false,
+            caller_site: None,
+            error_exit: None,
+            captured: FxHashMap::default(),
+            construction: None,
+            split_variables: FxHashMap::default(),
+            last_mentions: FxHashMap::default(),
+            block_mentions: FxHashMap::default(),
+            statement: Span::default(),
+            targeted: FxHashSet::default(),
+            gpu: Default::default(),
+            written_span: None,
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub fn emit(&mut self, stmt: Stmt) {
+        self.body.block.push(stmt);
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.body.function.add_label()
+    }
+
+    /// A local that some later statement will declare.
+    pub fn reserve(&mut self, name: &str, ty: Type) -> Local {
+        self.body.function.add_local(name, ty)
+    }
+
+    pub fn local(&self, local: Local) -> Place {
+        Place::local(local, self.body.function.locals[local].ty)
+    }
+
+    pub fn declare(&mut self, name: &str, ty: Type, value: Option<Expr>) -> Local {
+        let local = self.reserve(name, ty);
+        self.emit(Stmt::Let(local, value));
+        local
+    }
+
+    pub fn spill(&mut self, value: Expr) -> Place {
+        let local = self.declare("", value.ty, Some(value));
+        self.local(local)
+    }
+
+    /// The value that `expr` has now, cheap to repeat.
+    pub fn snapshot(&mut self, expr: Expr) -> Expr {
+        match expr.kind {
+            ExprKind::Int(_) | ExprKind::Real(_) | ExprKind::Zero => expr,
+            _ => self.spill(expr).load(),
+        }
+    }
+
+    pub fn place_of(&mut self, operand: &Operand) -> Place {
+        operand.place().cloned().unwrap_or_else(|| self.spill(operand.expr.clone()))
+    }
+
+    pub fn address_of(&mut self, operand: &Operand) -> Expr {
+        self.place_of(operand).address(&mut self.program.types)
+    }
+
+    pub fn deref(&self, pointer: Expr) -> Place {
+        pointer.deref(&self.program.types)
+    }
+
+    pub fn member_of(&self, aggregate: Expr, index: usize) -> Expr {
+        aggregate.member(&self.program.types, index as u32)
+    }
+
+    /// Makes the operand denote the place or value that it does now, whatever is assigned later.
+    pub fn pin(&mut self, operand: Operand) -> Operand {
+        fn is_fixed(place: &Place) -> bool {
+            match &place.kind {
+                PlaceKind::Local(_) | PlaceKind::Global(_) => true,
+                PlaceKind::Member(parent, _) => is_fixed(parent),
+                _ => false,
+            }
+        }
+        let expr = match operand.place() {
+            Some(place) if is_fixed(place) => return operand,
+            Some(_) => {
+                let address = self.address_of(&operand);
+                let pointer = self.snapshot(address);
+                self.deref(pointer).load()
+            }
+            None => self.spill(operand.expr).load(),
+        };
+        Operand { expr, ..operand }
+    }
+
+    /// Evaluates what the operand computes, leaving only the final load of a place for later.
+    pub fn settle(&mut self, mut operand: Operand) -> Operand {
+        match &mut operand.expr.kind {
+            ExprKind::Load(place) => self.settle_place(place),
+            _ => operand.expr = self.snapshot(operand.expr),
+        }
+        operand
+    }
+
+    fn settle_place(&mut self, place: &mut Place) {
+        match &mut place.kind {
+            PlaceKind::Member(parent, _) => self.settle_place(parent),
+            PlaceKind::Index(parent, index) => {
+                self.settle_place(parent);
+                *index = self.snapshot(index.clone());
+            }
+            PlaceKind::Element(element) => {
+                for subscript in &mut element.subscripts {
+                    *subscript = self.snapshot(subscript.clone());
+                }
+            }
+            PlaceKind::Local(_) | PlaceKind::Global(_) | PlaceKind::Deref(_) => {}
+        }
+    }
+
+    /// A stand-in of type `ty`, for code that is checked but not kept.
+    pub fn placeholder(&mut self, ty: Ty) -> Check<Value> {
+        let lowered = self.lower(ty)?;
+        let pointer = self.program.types.reference(lowered);
+        Ok(Operand::at(self.deref(Expr::zero(pointer)), ty, Access::Mutable).into())
+    }
+
+    /// Collects what `check` emits, rather than adding it to the current block.
+    pub fn capture<T>(&mut self, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<(Block, T)> {
+        let outer = take(&mut self.body.block);
+        let result = check(self);
+        let inner = replace(&mut self.body.block, outer);
+        Ok((inner, result?))
+    }
+
+    /// Runs `check`, then the cleanups that it registered.
+    pub fn framed<T>(&mut self, kind: FrameKind, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
+        self.body.frames.push(Frame { kind, cleanups: Vec::new() });
+        let depth = self.body.frames.len() - 1;
+        let mut result = check(self);
+        if result.is_ok() && !self.body.diverged {
+            result = self.unwind(depth).and(result);
+        }
+        self.body.frames.truncate(depth);
+        result
+    }
+
+    /// A block that may or may not run, with its own cleanups.
+    pub fn branch(&mut self, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Block> {
+        let diverged = replace(&mut self.body.diverged, false);
+        let (block, ()) = self.capture(|c| c.framed(FrameKind::Branch, check))?;
+        self.body.diverged = diverged;
+        Ok(block)
+    }
+
+    pub fn when(&mut self, condition: Expr, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let then = self.branch(check)?;
+        self.emit(Stmt::If { condition, then, otherwise: Block::new() });
+        Ok(())
+    }
+
+    /// Checks code for its types and params alone; whatever it emits is dropped.
+    pub fn speculate<T>(&mut self, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
+        let frames = replace(&mut self.body.frames, vec![Frame { kind: FrameKind::HaltOnError, cleanups: Vec::new() }]);
+        let saved = (take(&mut self.body.block), self.body.diverged, self.scope, take(&mut self.body.gpu));
+        let result = check(self);
+        self.body.frames = frames;
+        (self.body.block, self.body.diverged, self.scope, self.body.gpu) = saved;
+        result
+    }
+
+    pub fn break_to(&mut self, label: Label) {
+        self.body.targeted.insert(label);
+        self.emit(Stmt::Break(label));
+        self.body.diverged = true;
+    }
+
+    /// Emits what `check` does in a block that `label` leaves.
+    pub fn labelled(&mut self, label: Label, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let (block, ()) = self.capture(check)?;
+        if self.body.targeted.contains(&label) {
+            self.emit(Stmt::Block(label, block));
+            self.body.diverged = false;
+        } else {
+            self.body.block.extend(block);
+        }
+        Ok(())
+    }
+
+    /// Runs `check` in a frame whose cleanups are returned rather than run.
+    pub fn postponed<T>(
+        &mut self,
+        kind: FrameKind,
+        check: impl FnOnce(&mut Self) -> Check<T>,
+    ) -> Check<(T, Vec<Cleanup>)> {
+        self.body.frames.push(Frame { kind, cleanups: Vec::new() });
+        let result = check(self);
+        let cleanups = self.body.frames.pop().map(|frame| frame.cleanups).unwrap_or_default();
+        Ok((result?, cleanups))
+    }
+
+    pub fn resume(&mut self, cleanups: Vec<Cleanup>) {
+        cleanups.into_iter().for_each(|cleanup| self.on_exit(cleanup));
+    }
+
+    pub fn run_cleanups(&mut self, cleanups: Vec<Cleanup>) -> Check<()> {
+        self.framed(FrameKind::Plain, |c| {
+            c.resume(cleanups);
+            Ok(())
+        })
+    }
+
+    pub fn on_exit(&mut self, cleanup: Cleanup) {
+        if let Some(frame) = self.body.frames.last_mut() {
+            frame.cleanups.push(cleanup);
+        }
+    }
+
+    /// Cancels the cleanup of a value that has moved elsewhere.
+    pub fn release(&mut self, owner: Local) {
+        for frame in self.body.frames.iter_mut().rev() {
+            if let Some(at) = frame.cleanups.iter().rposition(|cleanup| cleanup.owner() == Some(owner)) {
+                frame.cleanups.remove(at);
+                return;
+            }
+        }
+    }
+
+    /// Emits the cleanups of the frames from `depth` up, last first.
+    pub fn unwind(&mut self, depth: usize) -> Check<()> {
+        let pending: Vec<Cleanup> = self.body.frames[depth..].iter().flat_map(|f| f.cleanups.clone()).collect();
+        for cleanup in pending.into_iter().rev() {
+            match cleanup {
+                Cleanup::Code { code, .. } => self.body.block.extend(code),
+                Cleanup::Defer(statements, scope) => {
+                    let outer = take(&mut self.body.frames);
+                    let result = self.within(scope, |c| c.framed(FrameKind::HaltOnError, |c| c.block(statements)));
+                    self.body.frames = outer;
+                    result?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn halt(&mut self, message: Vec<Piece>) {
+        let site = self.site();
+        self.emit(Stmt::Halt { site, message });
+    }
+
+    pub fn halt_unless(&mut self, holds: Expr, message: &str) {
+        self.halt_with_unless(holds, vec![Piece::Literal(format!("halt reached - {message}"))]);
+    }
+
+    pub fn halt_with_unless(&mut self, holds: Expr, message: Vec<Piece>) {
+        let then = vec![Stmt::Halt { site: self.site(), message }];
+        self.emit(Stmt::If { condition: holds.unary(UnaryOp::Not), then, otherwise: Block::new() });
+    }
+
+    /// Emits a whole other function, and returns it.
+    pub fn in_new_body(
+        &mut self,
+        name: &str,
+        span: Span,
+        emit: impl FnOnce(&mut Self) -> Check<()>,
+    ) -> Check<Function> {
+        let inner = Body::new(self.body_count, name, self.site_of(span));
+        self.body_count += 1;
+        let (outer, scope) = (replace(&mut self.body, inner), self.scope);
+        let result = emit(self);
+        let inner = replace(&mut self.body, outer);
+        self.scope = scope;
+        result.map(|()| Function { body: inner.block, ..inner.function })
+    }
+}

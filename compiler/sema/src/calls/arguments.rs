@@ -1,0 +1,314 @@
+//! Passing arguments by their intents, and emitting the call.
+
+use steeple_ir::{Callee, Expr, Stmt};
+use steeple_syntax::ast::{self, Intent};
+
+use super::matching::{Match, pack};
+use super::{Call, InstanceId, InstanceKey, Outcome, Procedure};
+use crate::checker::{Check, Checker};
+use crate::types::{Role, Ty, TyKind};
+use crate::value::{Access, Operand, Param, Value};
+
+/// What an instantiation knows about an argument.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Param(Param),
+    /// With the domains of an array type, which are passed by reference.
+    Type(Ty, Vec<Shape>),
+    /// The callee gets the bits, and must not change or drop them.
+    Value(Ty),
+    /// The callee owns the value.
+    Owned(Ty, Access),
+    Reference(Ty, Access),
+    Tuple(Vec<Shape>),
+}
+
+#[derive(Default)]
+pub struct Arguments {
+    pub shapes: Vec<Shape>,
+    pub exprs: Vec<Expr>,
+    /// The actual and the temporary of each `out` and `inout` argument.
+    write_backs: Vec<(Value, Operand)>,
+}
+
+impl Checker<'_> {
+    pub fn invoke(&mut self, call: &Call, found: &Match) -> Check<Value> {
+        let id = found.candidate.procedure;
+        let arguments = self.pass_arguments(call, found)?;
+        let key = InstanceKey { procedure: id, shapes: arguments.shapes.clone() };
+        let mut instance = self.instantiate(key.clone())?;
+        if call.is_virtual && self.may_be_overridden(instance, found) {
+            instance = self.virtual_instance(key, instance)?;
+        }
+        let mut result = self.emit_call(instance, arguments.exprs)?;
+        for (actual, temporary) in arguments.write_backs {
+            self.assign(actual, temporary.into())?;
+        }
+        // A slice may be changed if the array that it views may.
+        if let Value::Data(slice) = &mut result
+            && slice.ty.role() == Role::Slice
+        {
+            let mut arrays =
+                call.receiver.iter().chain(call.args.iter().map(|arg| &arg.value)).filter(|arg| arg.ty().is_array());
+            slice.access = if arrays.next().is_none_or(Value::is_mutable) { Access::Mutable } else { Access::ReadOnly };
+        }
+        Ok(result)
+    }
+
+    pub fn pass_arguments(&mut self, call: &Call, found: &Match) -> Check<Arguments> {
+        let id = found.candidate.procedure;
+        let procedure = self.procedures[id];
+        let mut arguments = Arguments::default();
+        // Defaults are evaluated by the caller, where they can see the earlier formals.
+        let mut defaults = found.slots.iter().any(Vec::is_empty).then(|| self.new_scope(procedure.scope));
+        if let (Some(this), Some(fit)) = (&call.receiver, found.receiver) {
+            let this = self.pass_receiver(&procedure, this.clone(), fit.formal, &mut arguments)?;
+            if let Some(scope) = defaults {
+                defaults = Some(self.within(scope, |c| c.bind_receiver(&procedure, this).map(|()| c.scope))?);
+            }
+        }
+        for (formal, slot) in procedure.formals().iter().zip(&found.slots) {
+            let mut given: Vec<(Value, Ty)> =
+                slot.iter().map(|&at| (call.args[at].value.clone(), found.fits[at].formal)).collect();
+            if let (Some(default), Some(scope), true) = (&formal.default, defaults, slot.is_empty()) {
+                given.push(self.within(scope, |c| {
+                    let (declared, value) = (c.declared_type(formal, &procedure)?, c.expr(default)?);
+                    c.defaulted_type(&value, declared).map(|ty| (value, ty))
+                })?);
+            }
+            let passed = given.into_iter().map(|(value, ty)| self.pass(&procedure, formal, value, ty, &mut arguments));
+            let (mut shapes, mut values): (Vec<_>, Vec<_>) = passed.collect::<Check<_>>()?;
+            arguments.shapes.push(if formal.variadic.is_some() { Shape::Tuple(shapes) } else { shapes.remove(0) });
+            if let Some(scope) = defaults {
+                let value = if formal.variadic.is_some() { pack(values) } else { values.remove(0) };
+                self.within(scope, |c| c.bind_formal(formal, value))?;
+            }
+        }
+        self.pass_captures(id, &mut arguments)?;
+        Ok(arguments)
+    }
+
+    fn pass_receiver(&mut self, procedure: &Procedure, this: Value, ty: Ty, arguments: &mut Arguments) -> Check<Value> {
+        let intent = procedure.ast.this_intent;
+        let (shape, value) = match intent {
+            _ if procedure.is_initializer() && this.is_type() => (Shape::Type(ty, Vec::new()), this),
+            Intent::Type => self.pass_as_is(self.type_only(this), &mut arguments.exprs)?,
+            Intent::Param => {
+                let converted = self.convert(this, ty)?;
+                self.pass_as_is(converted, &mut arguments.exprs)?
+            }
+            _ => {
+                let this = if this.is_type() { self.placeholder(ty)? } else { self.convert(this, ty)? };
+                let this = self.operand(this)?;
+                let is_record = matches!(ty.kind(), TyKind::Record(_));
+                if intent == Intent::Ref
+                    && ty.class().is_none()
+                    && this.access != Access::Mutable
+                    && !self.is_temporary(&this)
+                {
+                    return self.fail(format!(
+                        "const actual is passed to 'ref' formal 'this' of {}()",
+                        procedure.ast.name.symbol
+                    ));
+                }
+                let access = match intent {
+                    Intent::Const | Intent::ConstRef => Access::ReadOnly,
+                    Intent::Ref => Access::Mutable,
+                    _ if procedure.is_library
+                        || procedure.is_initializer()
+                        || matches!(procedure.ast.name.symbol.as_str(), "deinit" | "postinit") =>
+                    {
+                        Access::Mutable
+                    }
+                    _ if this.access == Access::Mutable => Access::Mutable,
+                    _ => Access::ReadOnly,
+                };
+                let by_reference = ty.class().is_none() && (is_record || intent == Intent::Ref)
+                    || intent == Intent::Ref && ty.management() != Some(crate::types::Management::Borrowed);
+                let shape = if by_reference { Shape::Reference(ty, access) } else { Shape::Value(ty) };
+                arguments.exprs.push(if by_reference { self.address_of(&this) } else { this.expr.clone() });
+                (shape, this.into())
+            }
+        };
+        arguments.shapes.push(shape);
+        Ok(value)
+    }
+
+    fn type_only(&self, value: Value) -> Value {
+        if value.is_type() { value } else { value.ty().into() }
+    }
+
+    /// Passes a value so that the callee sees the same thing: a param as a param, a place as a place.
+    pub fn pass_as_is(&mut self, value: Value, exprs: &mut Vec<Expr>) -> Check<(Shape, Value)> {
+        let mut pass_all = |c: &mut Self, values: Vec<Value>| {
+            values.into_iter().map(|value| Ok(c.pass_as_is(value, exprs)?.0)).collect::<Check<_>>()
+        };
+        let shape = match value.clone() {
+            Value::Param(param) => Shape::Param(param),
+            Value::Type(ty, domains) => {
+                Shape::Type(ty, pass_all(self, domains.into_iter().map(Value::from).collect())?)
+            }
+            Value::Tuple(members) => Shape::Tuple(pass_all(self, members.to_vec())?),
+            other => {
+                let operand = self.operand(other)?;
+                exprs.push(self.address_of(&operand));
+                Shape::Reference(operand.ty, operand.access)
+            }
+        };
+        Ok((shape, value))
+    }
+
+    fn pass(
+        &mut self,
+        procedure: &Procedure,
+        formal: &'static ast::Formal,
+        value: Value,
+        ty: Ty,
+        arguments: &mut Arguments,
+    ) -> Check<(Shape, Value)> {
+        let intent = formal.intent;
+        let (shape, operand) = match intent {
+            Intent::Type => return self.pass_as_is(value, &mut arguments.exprs),
+            Intent::Param => {
+                let converted = self.convert(value, ty)?;
+                return self.pass_as_is(converted, &mut arguments.exprs);
+            }
+            Intent::In | Intent::ConstIn => {
+                let owned = self.own_as(value, &ty.into())?;
+                (
+                    Shape::Owned(ty, if intent == Intent::In { Access::Mutable } else { Access::Frozen }),
+                    self.settle(owned),
+                )
+            }
+            Intent::Out | Intent::InOut => {
+                self.require_mutable(&value, procedure, formal)?;
+                let actual = self.operand(value)?;
+                let actual: Value = self.pin(actual).borrowed().into();
+                let target = if ty.is_array() { self.type_value(&actual)? } else { ty.into() };
+                let initial = if intent == Intent::Out {
+                    self.default_value(&target)?
+                } else {
+                    self.own_as(actual.clone(), &target)?
+                };
+                let local = self.declare("", initial.expr.ty, Some(initial.expr));
+                let temporary = self.adopt(local, initial.ty)?;
+                arguments.write_backs.push((actual, temporary.clone()));
+                (Shape::Reference(temporary.ty, Access::Mutable), temporary)
+            }
+            Intent::Ref => {
+                self.require_mutable(&value, procedure, formal)?;
+                if let Value::Tuple(_) = value {
+                    return self.pass_as_is(value, &mut arguments.exprs);
+                }
+                (Shape::Reference(ty, Access::Mutable), self.operand(value)?)
+            }
+            Intent::Default | Intent::Const | Intent::ConstRef => {
+                let value = if value.ty().is_stream() && value.ty() != ty {
+                    self.own(value).and_then(|array| self.temporary(array))?.into()
+                } else {
+                    value
+                };
+                let converted = self.convert(value, ty)?;
+                let operand = self.operand(converted)?;
+                let may_change = intent == Intent::Default
+                    && ty.is_shared_by_default()
+                    && (procedure.is_library || operand.access == Access::Mutable || operand.owner.is_some());
+                let shape = match may_change {
+                    true => Shape::Reference(ty, Access::Mutable),
+                    false if ty.is_passed_by_value() && intent != Intent::ConstRef => Shape::Value(ty),
+                    false => Shape::Reference(ty, Access::ReadOnly),
+                };
+                (shape, operand)
+            }
+        };
+        arguments.exprs.push(if matches!(shape, Shape::Reference(..)) {
+            self.address_of(&operand)
+        } else {
+            operand.expr.clone()
+        });
+        Ok((shape, operand.into()))
+    }
+
+    fn require_mutable(&self, value: &Value, procedure: &Procedure, formal: &ast::Formal) -> Check<()> {
+        let is_temporary_array =
+            matches!(value, Value::Data(operand) if operand.owner.is_some() && operand.ty.is_array());
+        if value.is_mutable() || is_temporary_array {
+            return Ok(());
+        }
+        let name = match &formal.pattern {
+            ast::Pattern::Name(name) => name.symbol,
+            ast::Pattern::Tuple(..) => Default::default(),
+        };
+        let intent = format!("{:?}", formal.intent).to_lowercase();
+        self.fail(format!("const actual is passed to '{intent}' formal '{name}' of {}()", procedure.ast.name.symbol))
+    }
+
+    /// Emits a call of `instance`, whose arguments are passed already.
+    pub fn emit_call(&mut self, id: InstanceId, mut args: Vec<Expr>) -> Check<Value> {
+        let (outcome, instance) = (self.outcome(id)?, &self.instances[id]);
+        let (function, throws, is_iterator) = (instance.function, instance.throws, instance.is_iterator);
+        if let Outcome::Static(known) = outcome {
+            return Ok(known.into());
+        }
+        if instance.takes_site {
+            args.push(self.site());
+        }
+        if is_iterator {
+            return Ok(self.aggregate_value(Ty::new(TyKind::Iterator(id)), args)?.into());
+        }
+        let error = throws.then(|| self.error_slot(&mut args));
+        let lowered = self.outcome_type(outcome)?;
+        let result = (outcome != Outcome::Value(Ty::VOID)).then(|| self.declare("", lowered, None));
+        self.emit(Stmt::Call { result, callee: Callee::Function(function), args });
+        if let Some(error) = error {
+            self.propagate_if_set(error)?;
+        }
+        result.map_or(Ok(Value::VOID), |result| self.received(outcome, result))
+    }
+
+    /// What a call or a yield has left in `local`.
+    pub fn received(&mut self, outcome: Outcome, local: steeple_ir::Local) -> Check<Value> {
+        Ok(match outcome {
+            Outcome::Static(known) => known.into(),
+            Outcome::Reference(ty, access) => Operand::at(self.deref(self.local(local).load()), ty, access).into(),
+            Outcome::Value(ty) => self.adopt(local, ty)?.into(),
+        })
+    }
+
+    /// Declares the parameters for an argument of this shape, and gives the value that the body sees.
+    pub fn receive_argument(&mut self, name: &str, shape: &Shape) -> Check<Value> {
+        let receive_all = |c: &mut Self, shapes: &[Shape]| {
+            shapes.iter().map(|shape| c.receive_argument(name, shape)).collect::<Check<Vec<_>>>()
+        };
+        Ok(match shape {
+            Shape::Param(param) => Value::Param(*param),
+            Shape::Tuple(members) => pack(receive_all(self, members)?),
+            Shape::Type(ty, domains) => {
+                let domains = receive_all(self, domains)?.into_iter().map(|domain| self.operand(domain));
+                Value::Type(*ty, domains.collect::<Check<_>>()?)
+            }
+            Shape::Value(ty) | Shape::Owned(ty, _) => {
+                let lowered = self.lower(*ty)?;
+                let local = self.body.function.add_param(name, lowered);
+                match shape {
+                    Shape::Owned(_, access) => self.adopt(local, *ty)?.with_access(*access).into(),
+                    _ => Operand::at(self.local(local), *ty, Access::Frozen).into(),
+                }
+            }
+            Shape::Reference(ty, access) => {
+                let lowered = self.lower(*ty)?;
+                let pointer = self.program.types.reference(lowered);
+                let local = self.body.function.add_param(name, pointer);
+                Operand::at(self.deref(self.local(local).load()), *ty, *access).into()
+            }
+        })
+    }
+
+    /// An unnamed value, which nothing else can see change.
+    fn is_temporary(&self, operand: &Operand) -> bool {
+        operand.place().is_none_or(|place| match place.kind {
+            steeple_ir::PlaceKind::Local(local) => self.body.function.locals[local].name.is_empty(),
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! C interoperability: `extern` and `export` procedures, and `extern` variables.
+
+use steeple_ir::{Callee, Foreign, Function, Linkage, Stmt};
+use steeple_syntax::ast;
+
+use super::{InstanceId, Procedure};
+use crate::checker::{Check, Checker};
+use crate::names::VariableSyntax;
+use crate::value::{Access, Operand, Value};
+
+impl Checker<'_> {
+    pub fn c_name(&mut self, given: Option<&'static ast::Expr>, name: ast::Name) -> Check<String> {
+        let Some(given) = given else { return Ok(name.symbol.to_string()) };
+        let text = self.speculate(|c| c.expr(given))?.param_text();
+        text.map_or_else(|| self.fail("an external name must be a param string"), |text| Ok(text.into()))
+    }
+
+    pub(super) fn declare_extern(&mut self, id: InstanceId, procedure: &Procedure) -> Check<()> {
+        let ast::Linkage::Extern(name) = &procedure.ast.linkage else {
+            return self.fail(format!("the procedure '{}' has no body", procedure.ast.name.symbol));
+        };
+        if self.instances[id].throws {
+            return self.fail("an extern procedure cannot throw");
+        }
+        self.body.function.name = self.c_name(name.as_ref(), procedure.ast.name)?;
+        self.body.function.linkage =
+            if procedure.is_library { Linkage::Runtime } else { Linkage::Foreign(Foreign::Function) };
+        Ok(())
+    }
+
+    pub(super) fn export_if_declared(&mut self, procedure: &Procedure) -> Check<()> {
+        if let ast::Linkage::Export(name) = &procedure.ast.linkage {
+            self.body.function.name = self.c_name(name.as_ref(), procedure.ast.name)?;
+            self.body.function.linkage = Linkage::Export;
+        }
+        Ok(())
+    }
+
+    /// Each use of an `extern` variable asks C, since a constant may be a macro.
+    pub fn extern_variable(
+        &mut self,
+        syntax: VariableSyntax,
+        name: ast::Name,
+        given: Option<&'static ast::Expr>,
+    ) -> Check<Value> {
+        let Some(declared) = syntax.ty else { return self.fail("an extern variable needs a type") };
+        let ty = self.type_of(declared)?;
+        let lowered = self.lower(ty)?;
+        let is_constant = syntax.storage == ast::Storage::Const;
+        let linkage = Linkage::Foreign(if is_constant { Foreign::Constant } else { Foreign::Address });
+        let mut accessor = Function::new(self.c_name(given, name)?, self.site_of(name.span), linkage);
+        accessor.result = if is_constant { lowered } else { self.program.types.reference(lowered) };
+        let result = self.declare("", accessor.result, None);
+        let callee = Callee::Function(self.program.functions.push(accessor));
+        self.emit(Stmt::Call { result: Some(result), callee, args: Vec::new() });
+        let fetched = self.local(result).load();
+        Ok(if is_constant {
+            Value::rvalue(fetched, ty)
+        } else {
+            Operand::at(self.deref(fetched), ty, Access::Mutable).into()
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! Instantiating a procedure for the shapes of its arguments.
+
+use steeple_ir::{Expr, Function, FunctionId, Linkage, Stmt, Type};
+use steeple_syntax::Span;
+use steeple_syntax::ast::{self, FunctionKind, Intent, StmtKind};
+
+use super::{ProcId, Procedure, Shape};
+use crate::checker::{Caller, Check, Checker};
+use crate::names::Walker;
+use crate::types::Ty;
+use crate::value::{Access, Static, Value};
+
+const MAX_DEPTH: usize = 512;
+
+index_vec::define_index_type! { pub struct InstanceId = u32; }
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct InstanceKey {
+    pub procedure: ProcId,
+    /// The receiver, the formals, then the captures.
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone)]
+pub struct Instance {
+    pub function: FunctionId,
+    /// What it returns or yields; `None` until the first such statement, if it is not declared.
+    pub outcome: Option<Outcome>,
+    pub return_intent: Intent,
+    pub return_type: Option<&'static ast::Expr>,
+    /// A later `return` has this wider type, so the body must be checked again.
+    pub widened: Option<Ty>,
+    pub is_iterator: bool,
+    pub throws: bool,
+    pub takes_site: bool,
+    /// Of the parameters before the error slot.
+    pub argument_types: Vec<Type>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Value(Ty),
+    Reference(Ty, Access),
+    Static(Static),
+}
+
+impl Outcome {
+    pub fn ty(self) -> Ty {
+        match self {
+            Outcome::Value(ty) | Outcome::Reference(ty, _) | Outcome::Static(Static::Type(ty)) => ty,
+            Outcome::Static(Static::Param(param)) => param.ty,
+        }
+    }
+}
+
+impl Instance {
+    /// A procedure that the checker writes itself.
+    pub fn generated(outcome: Outcome, throws: bool) -> Instance {
+        let return_intent = if matches!(outcome, Outcome::Reference(..)) { Intent::Ref } else { Intent::Default };
+        Instance {
+            function: FunctionId::from_raw(0),
+            outcome: Some(outcome),
+            return_intent,
+            return_type: None,
+            widened: None,
+            is_iterator: false,
+            throws,
+            takes_site: true,
+            argument_types: Vec::new(),
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub fn outcome(&self, id: InstanceId) -> Check<Outcome> {
+        self.instances[id].outcome.ok_or_else(|| {
+            let name = &self.program.functions[self.instances[id].function].name;
+            Box::new(
+                self.diagnostic(format!("unable to resolve return type of function '{name}'"))
+                    .help("declare its return type"),
+            )
+        })
+    }
+
+    pub fn outcome_type(&mut self, outcome: Outcome) -> Check<Type> {
+        Ok(match outcome {
+            Outcome::Static(_) => Type::VOID,
+            Outcome::Value(ty) => self.lower(ty)?,
+            Outcome::Reference(ty, _) => {
+                let lowered = self.lower(ty)?;
+                self.program.types.reference(lowered)
+            }
+        })
+    }
+
+    pub fn new_instance(&mut self, name: &str, span: Span, instance: Instance) -> InstanceId {
+        let site = self.site_of(span);
+        let function = self.program.functions.push(Function::new(name, site, Linkage::Internal));
+        self.instances.push(Instance { function, ..instance })
+    }
+
+    pub fn instantiate(&mut self, key: InstanceKey) -> Check<InstanceId> {
+        if let Some(known) = self.instance_ids.get(&key) {
+            return known.clone();
+        }
+        let procedure = self.procedures[key.procedure];
+        let ast = procedure.ast;
+        let instance = Instance {
+            outcome: None,
+            return_intent: ast.return_intent,
+            return_type: ast.return_type.as_ref(),
+            is_iterator: ast.kind == FunctionKind::Iter,
+            takes_site: procedure.is_library && ast.body.is_some(),
+            ..Instance::generated(Outcome::Value(Ty::VOID), ast.throws)
+        };
+        let id = self.new_instance(&ast.name.symbol, ast.name.span, instance);
+        self.instance_ids.insert(key.clone(), Ok(id));
+        let result = self.as_callee(key.procedure, |c| {
+            c.check_instance(id, &key)?;
+            while let Some(wider) = c.instances[id].widened.take() {
+                c.instances[id].outcome = Some(Outcome::Value(wider));
+                c.check_instance(id, &key)?;
+            }
+            Ok(id)
+        });
+        if result.is_err() {
+            // Its error names this call, so another call must find its own.
+            self.instance_ids.remove(&key);
+        }
+        result
+    }
+
+    /// Runs `check` as part of instantiating `procedure` for the call being checked.
+    pub fn as_callee<T>(&mut self, procedure: ProcId, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
+        if self.callers.len() >= MAX_DEPTH {
+            return self.fail(format!(
+                "instantiation is nested more than {MAX_DEPTH} calls deep; is a generic recursion endless?"
+            ));
+        }
+        self.callers.push(Caller { procedure, span: self.span, scope: self.scope });
+        let result = self.at(self.procedures[procedure].ast.name.span, check);
+        self.callers.pop();
+        result
+    }
+
+    fn check_instance(&mut self, id: InstanceId, key: &InstanceKey) -> Check<()> {
+        let procedure = self.procedures[key.procedure];
+        self.emit_instance(id, |c| {
+            c.receive_formals(key)?;
+            c.finish_parameters(id);
+            c.declare_outcome(id, &procedure)?;
+            let Some(statements) = &procedure.ast.body else { return c.declare_extern(id, &procedure) };
+            c.body.function.inline = procedure.ast.is_inline;
+            c.export_if_declared(&procedure)?;
+            c.note_last_mentions_of_formals(&procedure, statements);
+            if procedure.is_initializer() { c.initializer_body(statements) } else { c.block(statements) }
+        })
+    }
+
+    /// Emits the function of an instance; `emit` declares its parameters and checks its statements.
+    pub fn emit_instance(&mut self, id: InstanceId, emit: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let target = self.instances[id].function;
+        let (name, span) =
+            (self.program.functions[target].name.clone(), self.program.sites[self.program.functions[target].site].span);
+        self.program.functions[target] = self.in_new_body(&name, span, |c| {
+            c.body.instance = Some(id);
+            emit(c)?;
+            c.finish_body(id)
+        })?;
+        Ok(())
+    }
+
+    pub fn receive_formals(&mut self, key: &InstanceKey) -> Check<()> {
+        let procedure = self.procedures[key.procedure];
+        self.scope = self.new_scope(procedure.scope);
+        let mut shapes = key.shapes.iter();
+        let this = if procedure.is_method() {
+            shapes.next().map(|shape| self.receive_argument("this", shape)).transpose()?
+        } else {
+            None
+        };
+        let mut values = Vec::new();
+        for (formal, shape) in procedure.formals().iter().zip(&mut shapes) {
+            let name = if let ast::Pattern::Name(name) = formal.pattern { name.symbol.as_str() } else { "tuple" };
+            values.push(self.receive_argument(name, shape)?);
+        }
+        self.receive_captures(key.procedure, shapes.as_slice())?;
+        if procedure.is_library && procedure.ast.body.is_some() {
+            self.body.caller_site = Some(self.body.function.add_param("site", Type::U32));
+        }
+        if let Some(this) = this {
+            self.bind_receiver(&procedure, this)?;
+        }
+        procedure.formals().iter().zip(values).try_for_each(|(formal, value)| self.bind_formal(formal, value))
+    }
+
+    /// Declares the hidden parameters, which follow the arguments.
+    pub fn finish_parameters(&mut self, id: InstanceId) {
+        if self.instances[id].takes_site && self.body.caller_site.is_none() {
+            self.body.caller_site = Some(self.body.function.add_param("site", Type::U32));
+        }
+        let function = &self.body.function;
+        self.instances[id].argument_types = function.params.iter().map(|param| function.locals[*param].ty).collect();
+        if self.instances[id].throws {
+            let object = self.object_type();
+            let slot = self.program.types.reference(object);
+            self.body.error_exit = Some((self.body.function.add_param("error", slot), self.label()));
+        }
+    }
+
+    fn declare_outcome(&mut self, id: InstanceId, procedure: &Procedure) -> Check<()> {
+        let ast = procedure.ast;
+        if self.instances[id].outcome.is_some() || matches!(ast.return_intent, Intent::Param | Intent::Type) {
+            return Ok(());
+        }
+        let declared = match &ast.return_type {
+            Some(declared) if crate::types::has_query(declared) => return Ok(()),
+            Some(declared) => self.speculate(|c| c.type_of(declared))?,
+            None if gives_values(ast) => return Ok(()),
+            None => Ty::VOID,
+        };
+        if !declared.is_generic() && !declared.is_array() {
+            self.instances[id].outcome = Some(match ast.return_intent {
+                Intent::Ref if declared != Ty::VOID => Outcome::Reference(declared, Access::Mutable),
+                Intent::ConstRef => Outcome::Reference(declared, Access::ReadOnly),
+                _ => Outcome::Value(declared),
+            });
+        }
+        Ok(())
+    }
+
+    fn finish_body(&mut self, id: InstanceId) -> Check<()> {
+        let outcome = *self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
+        let is_iterator = self.instances[id].is_iterator;
+        let result = self.outcome_type(outcome)?;
+        (self.body.function.result, self.body.function.is_iterator) = (result, is_iterator);
+        if matches!(self.body.function.linkage, Linkage::Runtime | Linkage::Foreign(_)) {
+            self.body.block.clear();
+            return Ok(());
+        }
+        let returns_value = !is_iterator && outcome != Outcome::Value(Ty::VOID);
+        if !self.body.diverged && returns_value {
+            self.halt(vec![steeple_ir::Piece::Literal("control reaches end of function that returns a value".into())]);
+        } else if !self.body.diverged {
+            self.unwind(0)?;
+        }
+        if let Some((_, failed)) = self.body.error_exit {
+            let body = std::mem::take(&mut self.body.block);
+            self.emit(Stmt::Block(failed, body));
+            self.emit(Stmt::Return(returns_value.then(|| Expr::zero(result))));
+        }
+        Ok(())
+    }
+
+    /// The value of `this` in the procedure being checked.
+    pub fn this(&mut self) -> Check<Value> {
+        self.identifier("this".into())
+    }
+}
+
+/// Whether any `return` or `yield` of the procedure itself has an operand.
+fn gives_values(function: &'static ast::Function) -> bool {
+    let mut walker = Walker::default();
+    walker.function(function);
+    let mut own = walker.statements.iter().filter(|(_, is_deferred)| !is_deferred);
+    own.any(|(stmt, _)| matches!(stmt.kind, StmtKind::Return(Some(_)) | StmtKind::Yield(_)))
+}

@@ -1,0 +1,321 @@
+//! Calls: from a call expression to the candidates that it may mean.
+
+mod arguments;
+mod captures;
+mod externs;
+mod instances;
+mod matching;
+mod ranking;
+mod returns;
+
+pub use arguments::Shape;
+pub use instances::{Instance, InstanceId, InstanceKey, Outcome};
+pub use matching::Match;
+use steeple_syntax::ast::{self, ExprKind};
+use steeple_syntax::{Diagnostic, Symbol};
+
+use crate::checker::{Check, Checker};
+use crate::names::{Binding, Candidate, ScopeId};
+use crate::objects::AggregateId;
+use crate::types::{Ty, TyKind};
+use crate::value::{Access, Actual, Operand, Value, positional};
+
+index_vec::define_index_type! { pub struct ProcId = u32; }
+
+#[derive(Clone, Copy)]
+pub struct Procedure {
+    pub ast: &'static ast::Function,
+    pub scope: ScopeId,
+    /// The type that declares it as a primary method.
+    pub owner: Option<AggregateId>,
+    pub is_private: bool,
+    pub is_library: bool,
+    /// The receiver's declared type, once known.
+    pub receiver: Option<Ty>,
+}
+
+impl Procedure {
+    pub fn is_method(&self) -> bool {
+        self.ast.kind != ast::FunctionKind::Operator && (self.owner.is_some() || self.ast.receiver.is_some())
+    }
+
+    pub fn formals(&self) -> &'static [ast::Formal] {
+        self.ast.formals.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_initializer(&self) -> bool {
+        self.is_method() && matches!(self.ast.name.symbol.as_str(), "init" | "init=")
+    }
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub name: Symbol,
+    pub receiver: Option<Value>,
+    pub args: Vec<Actual>,
+    pub has_parens: bool,
+    /// An array may stand for each of its elements.
+    pub promotes: bool,
+    /// An override may run instead.
+    pub is_virtual: bool,
+}
+
+impl Call {
+    pub fn function(name: Symbol, args: Vec<Actual>) -> Call {
+        Call { name, receiver: None, args, has_parens: true, promotes: true, is_virtual: true }
+    }
+
+    pub fn method(receiver: Value, name: Symbol, args: Vec<Actual>) -> Call {
+        Call { receiver: Some(receiver), ..Call::function(name, args) }
+    }
+
+    pub fn parenless(name: Symbol, receiver: Option<Value>) -> Call {
+        Call { receiver, has_parens: false, ..Call::function(name, Vec::new()) }
+    }
+}
+
+impl Checker<'_> {
+    pub fn call_expr(&mut self, callee: &'static ast::Expr, args: &'static [ast::Arg]) -> Check<Value> {
+        if let Some(done) = self.initializer_call(callee, args)? {
+            return Ok(done);
+        }
+        match &callee.kind {
+            ExprKind::Ident(name) => self.call_named(*name, callee, args),
+            ExprKind::Member(base, name) if name.symbol != "type" => {
+                let is_super = base.kind == ExprKind::Ident("super".into());
+                let field = if base.kind == ExprKind::Ident("this".into()) {
+                    self.field_under_construction(name.symbol)?
+                } else {
+                    None
+                };
+                if let Some(field) = field {
+                    return self.apply_args(field, args);
+                }
+                match self.expr(base)? {
+                    Value::Module(module) => self.call_qualified(module, name.symbol, args),
+                    receiver => {
+                        let args = self.actuals(args)?;
+                        self.invoke_member(Call { is_virtual: !is_super, ..Call::method(receiver, name.symbol, args) })
+                    }
+                }
+            }
+            _ => {
+                let callee = self.expr(callee)?;
+                self.apply_args(callee, args)
+            }
+        }
+    }
+
+    fn call_named(&mut self, name: Symbol, callee: &'static ast::Expr, args: &'static [ast::Arg]) -> Check<Value> {
+        if name == "__primitive" {
+            return self.primitive(args);
+        }
+        let meaning = self.lookup(self.scope, name)?;
+        if let Some(method) = meaning.receiver {
+            if let Some(field) = self.field_under_construction(name)? {
+                return self.apply_args(field, args);
+            }
+            let call = Call::method(self.this_of(method)?, name, self.actuals(args)?);
+            return match self.try_invoke_member(&call)? {
+                Some(result) => Ok(result),
+                None if meaning.procedures.is_empty() => Err(self.unresolved_method(&call)),
+                None => self.call_candidates(&Call { receiver: None, ..call }, &meaning.procedures),
+            };
+        }
+        if let Some((Binding::Aggregate(decl), _)) = meaning.binding {
+            let generic = self.unapplied_type(decl)?;
+            return self.apply_args(generic.into(), args);
+        }
+        if meaning.binding.is_some() {
+            let callee = self.expr(callee)?;
+            return self.apply_args(callee, args);
+        }
+        if meaning.procedures.is_empty()
+            && let Some(ty) = self.builtin_type_call(&name, args)?
+        {
+            return Ok(ty);
+        }
+        let args = self.actuals(args)?;
+        self.call_candidates(&Call::function(name, args), &meaning.procedures)
+    }
+
+    fn call_qualified(&mut self, module: ScopeId, name: Symbol, args: &'static [ast::Arg]) -> Check<Value> {
+        let callee = match self.module_candidates(module, name)? {
+            (Some(Binding::Aggregate(decl)), _) => self.unapplied_type(decl)?.into(),
+            (Some(binding), _) => self.bound_value(name, binding, module)?,
+            (None, candidates) => {
+                let args = self.actuals(args)?;
+                return self.call_candidates(&Call::function(name, args), &candidates);
+            }
+        };
+        self.apply_args(callee, args)
+    }
+
+    /// Calls the procedure that `name` means in `scope`.
+    pub fn call_in(&mut self, scope: ScopeId, name: Symbol, args: Vec<Actual>) -> Check<Value> {
+        let candidates = self.lookup(scope, name)?.procedures;
+        self.call_candidates(&Call::function(name, args), &candidates)
+    }
+
+    fn call_candidates(&mut self, call: &Call, candidates: &[Candidate]) -> Check<Value> {
+        if let Some(result) = self.try_call(call, candidates)? {
+            return Ok(result);
+        }
+        if let Some(value) = self.try_call(&Call::parenless(call.name, None), candidates)? {
+            return self.apply(value, call.args.clone());
+        }
+        // A generic procedure also sees what is visible where it is called.
+        for scope in self.callers.iter().rev().map(|caller| caller.scope).collect::<Vec<_>>() {
+            let visible = self.lookup(scope, call.name)?.procedures;
+            if let Some(result) = self.try_call(call, &visible)? {
+                return Ok(result);
+            }
+        }
+        Err(self.unresolved(call, candidates))
+    }
+
+    /// A procedure's name with no arguments: a parenless call, or the procedure as a value.
+    pub fn procedure_value(&mut self, name: Symbol, candidates: &[Candidate]) -> Check<Value> {
+        match (self.try_call(&Call::parenless(name, None), candidates)?, candidates) {
+            (Some(result), _) => Ok(result),
+            (None, [only]) => Ok(Value::unit(Ty::new(TyKind::Procedure(only.procedure)))),
+            (None, _) => self.fail(format!("'{name}' is overloaded, so it cannot be used as a value")),
+        }
+    }
+
+    fn apply_args(&mut self, callee: Value, args: &'static [ast::Arg]) -> Check<Value> {
+        let args = self.actuals(args)?;
+        self.apply(callee, args)
+    }
+
+    /// `value(args)`: indexing, or the instantiation of a type.
+    pub fn apply(&mut self, callee: Value, args: Vec<Actual>) -> Check<Value> {
+        let ty = callee.ty();
+        let subscripts: Vec<Value> = args.iter().map(|arg| arg.value.clone()).collect();
+        match (ty.kind(), &subscripts[..]) {
+            (TyKind::Tuple(_), [index]) if index.ty().is_ordinal() => self.index_tuple(callee, index.clone()),
+            _ if callee.is_type() && !self.has_member(ty, "this".into())? || callee.is_type() && ty.is_generic() => {
+                Ok(self.apply_type(ty, args, true)?.into())
+            }
+            (TyKind::Procedure(procedure), _) => {
+                let call = Call::function(self.procedures[procedure].ast.name.symbol, args);
+                self.call_candidates(&call, &[Candidate { procedure, distance: 0 }])
+            }
+            (TyKind::Pointer { .. }, [index]) => {
+                let pointer = self.operator("+".into(), vec![callee, index.clone()])?;
+                self.pointee(pointer)
+            }
+            _ if ty.is_stream() => {
+                let array = self.own(callee)?;
+                let array = self.temporary(array)?;
+                self.apply(array.into(), args)
+            }
+            _ if ty.is_rectangular_array()
+                && let Some(element) = self.index_array(&callee, &subscripts)? =>
+            {
+                Ok(element)
+            }
+            _ if ty.is_array() && subscripts.iter().any(|index| index.ty().is_array() || index.ty().is_stream()) => {
+                let array = self.broadcast(callee)?;
+                self.promote_all(subscripts, move |c, subscripts| c.apply(array.clone(), positional(subscripts)))
+            }
+            _ => self.invoke_member(Call::method(callee, "this".into(), args)),
+        }
+    }
+
+    fn pointee(&mut self, pointer: Value) -> Check<Value> {
+        let TyKind::Pointer { pointee, is_const } = pointer.ty().kind() else { return self.fail("expected a pointer") };
+        let pointer = self.operand(pointer)?.expr;
+        Ok(Operand::at(self.deref(pointer), pointee, if is_const { Access::ReadOnly } else { Access::Mutable }).into())
+    }
+
+    pub fn call_method(&mut self, receiver: Value, name: &str, args: Vec<Value>) -> Check<Value> {
+        self.invoke_member(Call::method(receiver, name.into(), positional(args)))
+    }
+
+    fn invoke_member(&mut self, call: Call) -> Check<Value> {
+        self.try_invoke_member(&call)?.ok_or_else(|| self.unresolved_method(&call))
+    }
+
+    /// `receiver.name(args)`, where the name may also be a field or a parenless method that is then indexed.
+    pub fn try_invoke_member(&mut self, call: &Call) -> Check<Option<Value>> {
+        let Some(receiver) = call.receiver.clone() else { return Ok(None) };
+        let ty = receiver.ty();
+        match (ty.kind(), call.name.as_str()) {
+            (TyKind::Pointer { .. }, "deref") if call.args.is_empty() => return self.pointee(receiver).map(Some),
+            (TyKind::Class(_), "borrow") if call.args.is_empty() => return self.borrow_object(receiver).map(Some),
+            _ => {}
+        }
+        if let Some(field) = self.field(&receiver, call.name)? {
+            return self.apply(field, call.args.clone()).map(Some);
+        }
+        if let Some(result) = self.try_method(call)? {
+            return Ok(Some(result));
+        }
+        if let Some(value) = self.try_member(receiver.clone(), call.name)? {
+            return self.apply(value, call.args.clone()).map(Some);
+        }
+        if receiver.is_type() || !(ty.is_array() || ty.is_stream()) {
+            return Ok(None);
+        }
+        let element = self.element_type(&receiver)?;
+        if self.has_member(element, call.name)? {
+            let operands = std::iter::once(receiver).chain(call.args.iter().map(|arg| arg.value.clone())).collect();
+            let call = call.clone();
+            let promoted = self.promote_all(operands, move |c, mut operands| {
+                let receiver = Some(operands.remove(0));
+                let args =
+                    call.args.iter().zip(operands).map(|(arg, value)| Actual { name: arg.name, value }).collect();
+                c.invoke_member(Call { receiver, args, ..call.clone() })
+            });
+            return promoted.map(Some);
+        }
+        if !ty.is_stream() {
+            return Ok(None);
+        }
+        let array = self.own(receiver)?;
+        let receiver = Some(self.temporary(array)?.into());
+        self.try_method(&Call { receiver, ..call.clone() })
+    }
+
+    pub fn unresolved_method(&mut self, call: &Call) -> Box<Diagnostic> {
+        let receiver = call.receiver.as_ref().map_or(Ty::VOID, Value::ty);
+        let candidates = self.method_candidates(receiver, call.name).unwrap_or_default();
+        let error = self.unresolved(call, &candidates);
+        if receiver.is_nilable() {
+            Box::new(error.help("the receiver may be nil; apply '!' to it first"))
+        } else {
+            error
+        }
+    }
+
+    pub fn show_call(&self, call: &Call) -> String {
+        let args = call.args.iter().map(|arg| {
+            let shown = match arg.value.param() {
+                Some(param) if param.ty.is_text() => format!("{:?}", self.show_param(param)),
+                Some(param) => self.show_param(param),
+                None => format!("{}{}", if arg.value.is_type() { "type " } else { "" }, self.show(arg.value.ty())),
+            };
+            arg.name.map_or(shown.clone(), |name| format!("{name}={shown}"))
+        });
+        let args = if call.has_parens { format!("({})", args.collect::<Vec<_>>().join(", ")) } else { String::new() };
+        let receiver =
+            call.receiver.as_ref().map_or(String::new(), |receiver| format!("{}.", self.show(receiver.ty())));
+        format!("{receiver}{}{args}", call.name)
+    }
+
+    pub fn unresolved(&mut self, call: &Call, candidates: &[Candidate]) -> Box<Diagnostic> {
+        let mut error = self.diagnostic(format!("unresolved call '{}'", self.show_call(call)));
+        for candidate in candidates.iter().take(6) {
+            if let Ok(Err(mismatch)) = self.match_candidate(call, *candidate) {
+                let span = self.procedures[candidate.procedure].ast.name.span;
+                error = error.note(span, format!("this candidate did not match: {}", self.explain(mismatch, call)));
+            }
+        }
+        if candidates.is_empty() && call.receiver.is_none() && call.name.starts_with(char::is_alphabetic) {
+            error = error.note(self.user_span, format!("because no functions named {} found in scope", call.name));
+            error.help = self.undeclared(call.name).help;
+        }
+        Box::new(error)
+    }
+}

@@ -1,0 +1,184 @@
+//! `return` and `yield`, and the inference of a procedure's result.
+
+use steeple_ir::{Expr, PlaceKind, Stmt};
+use steeple_syntax::ast::{self, Intent};
+
+use super::{InstanceId, Outcome};
+use crate::body::FrameKind;
+use crate::checker::{Check, Checker};
+use crate::types::{Role, Ty, TyKind};
+use crate::value::{Access, Value};
+
+impl Checker<'_> {
+    fn current_instance(&self, statement: &str) -> Check<InstanceId> {
+        self.body.instance.map_or_else(|| self.fail(format!("'{statement}' is outside a procedure")), Ok)
+    }
+
+    fn result_expr(&mut self, id: InstanceId, expr: &'static ast::Expr) -> Check<Value> {
+        let is_written = self.instances[id].return_intent == Intent::Ref;
+        if is_written { self.written_expr(expr) } else { self.expr(expr) }
+    }
+
+    pub fn return_stmt(&mut self, expr: Option<&'static ast::Expr>) -> Check<()> {
+        let id = self.current_instance("return")?;
+        self.require_exit_allowed(0, "return")?;
+        let Some(expr) = expr else {
+            if !self.instances[id].is_iterator
+                && self.instances[id].outcome.is_some_and(|outcome| outcome.ty() != Ty::VOID)
+            {
+                return self.fail("this procedure returns a value elsewhere, but not here");
+            }
+            return self.leave(None);
+        };
+        if self.instances[id].is_iterator {
+            return self.fail("an iterator cannot return a value");
+        }
+        let value = self.result_expr(id, expr)?;
+        self.return_value(value)
+    }
+
+    pub fn return_value(&mut self, mut value: Value) -> Check<()> {
+        let id = self.current_instance("return")?;
+        if matches!(self.instances[id].return_intent, Intent::Param | Intent::Type) {
+            return self.return_static(id, value);
+        }
+        if value.ty() == Ty::VOID {
+            self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
+            return self.leave(None);
+        }
+        // Any local variable dies here, so it can be moved; other paths still owe its cleanup.
+        let frames = self.body.frames.clone();
+        value = value.map_operands(&mut |mut operand| {
+            if let Some(PlaceKind::Local(local)) = operand.place().map(|place| &place.kind)
+                && self.is_owner(*local)
+            {
+                operand.owner = Some(*local);
+            }
+            operand
+        });
+        let result = self.produce(id, value)?;
+        let result = if self.body.frames.iter().any(|frame| !frame.cleanups.is_empty()) {
+            self.snapshot(result)
+        } else {
+            result
+        };
+        self.leave(Some(result))?;
+        self.body.frames = frames;
+        Ok(())
+    }
+
+    fn leave(&mut self, result: Option<Expr>) -> Check<()> {
+        self.unwind(0)?;
+        self.emit(Stmt::Return(result));
+        self.body.diverged = true;
+        Ok(())
+    }
+
+    fn return_static(&mut self, id: InstanceId, mut value: Value) -> Check<()> {
+        if let (Some(declared), false) = (self.instances[id].return_type, value.is_type()) {
+            let declared = self.type_of(declared)?;
+            value = if declared.is_generic() { value } else { self.convert(value, declared)? };
+        }
+        let wants_type = self.instances[id].return_intent == Intent::Type;
+        let Some(known) = value.as_static().filter(|_| value.is_type() == wants_type) else {
+            return self.fail(if wants_type {
+                "a type procedure must return a type"
+            } else {
+                "a param procedure must return a param"
+            });
+        };
+        if *self.instances[id].outcome.get_or_insert(Outcome::Static(known)) != Outcome::Static(known) {
+            return self.fail("which type or param this procedure returns depends on a value that is not a param");
+        }
+        self.body.diverged = true;
+        Ok(())
+    }
+
+    /// The bits or address that a `return` or `yield` of `value` gives, which may settle the result type.
+    fn produce(&mut self, id: InstanceId, value: Value) -> Check<Expr> {
+        let instance = self.instances[id].clone();
+        let by_reference = matches!(instance.return_intent, Intent::Ref | Intent::ConstRef);
+        let is_library = self.body.caller_site.is_some();
+        let stays_view = value.ty().role() == Role::Slice && (by_reference || is_library)
+            || matches!(value.ty().kind(), TyKind::Iterator(_)) && (is_library || self.body.function.name == "these");
+        if stays_view {
+            self.instances[id].outcome = Some(Outcome::Value(value.ty()));
+            return Ok(self.operand(value)?.expr);
+        }
+        if by_reference && !matches!(instance.outcome, Some(Outcome::Value(_))) {
+            return self.produce_reference(id, value);
+        }
+        let target = match (instance.outcome, instance.return_type) {
+            (Some(outcome), None) => self.widen(id, outcome.ty(), &value)?.into(),
+            (Some(outcome), Some(_)) if !outcome.ty().is_array() => outcome.ty().into(),
+            (_, Some(declared)) if crate::types::has_query(declared) => self.formal_type(declared)?.into(),
+            (_, Some(declared)) => self.type_expr(declared)?,
+            (None, None) => Ty::ANY.into(),
+        };
+        let owned = self.own_as(value, &target)?;
+        self.instances[id].outcome.get_or_insert(Outcome::Value(owned.ty));
+        Ok(owned.expr)
+    }
+
+    fn widen(&mut self, id: InstanceId, known: Ty, value: &Value) -> Check<Ty> {
+        if self.stored_type(value)? == known || self.conversion(value, known)?.is_some() {
+            return Ok(known);
+        }
+        let earlier = self.placeholder(known)?;
+        let Some(wider) = self.common_type(&earlier, value)?.filter(|wider| *wider != known) else {
+            return self.fail(format!(
+                "this returns {}, but an earlier statement returns '{}'",
+                self.describe(value),
+                self.show(known)
+            ));
+        };
+        self.instances[id].widened = Some(wider);
+        Ok(wider)
+    }
+
+    fn produce_reference(&mut self, id: InstanceId, value: Value) -> Check<Expr> {
+        let instance = &self.instances[id];
+        let (is_iterator, wants_mutable) = (instance.is_iterator, instance.return_intent == Intent::Ref);
+        let operand = self.operand(value)?;
+        let is_local = matches!(operand.place().map(|place| &place.kind), None | Some(PlaceKind::Local(_)));
+        if is_local && !is_iterator {
+            if self.body.caller_site.is_none() {
+                return self.fail("illegal expression to return by ref");
+            }
+            let owned = self.own(operand.into())?;
+            self.instances[id].outcome = Some(Outcome::Value(owned.ty));
+            return Ok(owned.expr);
+        }
+        let access =
+            if wants_mutable && operand.access == Access::Mutable { Access::Mutable } else { Access::ReadOnly };
+        let known = self.instances[id].outcome.unwrap_or(Outcome::Reference(operand.ty, access));
+        if known.ty() != operand.ty {
+            return self.fail(format!(
+                "cannot return a reference to '{}' as '{}'",
+                self.show(operand.ty),
+                self.show(known.ty())
+            ));
+        }
+        self.instances[id].outcome =
+            Some(if access == Access::Mutable { known } else { Outcome::Reference(operand.ty, access) });
+        Ok(self.address_of(&operand))
+    }
+
+    pub fn yield_stmt(&mut self, expr: &'static ast::Expr) -> Check<()> {
+        let id = self.current_instance("yield")?;
+        if !self.instances[id].is_iterator {
+            return self.fail("'yield' is outside an iterator");
+        }
+        let value = self.result_expr(id, expr)?;
+        self.yield_value(value)
+    }
+
+    pub fn yield_value(&mut self, value: Value) -> Check<()> {
+        let id = self.current_instance("yield")?;
+        let value = self.produce(id, value)?;
+        let task = self.body.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Task { .. }));
+        let (abandon, ()) = self.capture(|c| c.unwind(task.unwrap_or(0)))?;
+        self.emit(Stmt::Yield { value, abandon });
+        Ok(())
+    }
+}

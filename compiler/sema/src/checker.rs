@@ -1,0 +1,171 @@
+//! The checker's state, and how it reports errors.
+//!
+//! Syntax trees and types are leaked: a process checks one program, and `'static` keeps every handle `Copy`.
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use steeple_ir::{Expr, FunctionId, Program, Site, SiteId, Type};
+use steeple_syntax::{Diagnostic, FileId, Note, SourceMap, Span, Symbol};
+
+use crate::body::Body;
+use crate::calls::{Instance, InstanceId, InstanceKey, ProcId, Procedure};
+use crate::names::{Module, ModuleId, ModuleVariable, Scope, ScopeId, VariableId};
+use crate::objects::{Aggregate, AggregateId, Dispatcher, Layout, Traits};
+use crate::types::{Applied, Enum, EnumId, Ty};
+use crate::{ModuleLoader, Options};
+
+pub type Check<T> = Result<T, Box<Diagnostic>>;
+
+pub struct Checker<'a> {
+    pub sources: &'a mut SourceMap,
+    pub loader: &'a mut dyn ModuleLoader,
+    pub options: &'a Options,
+    pub program: Program,
+    /// Warnings, and syntax errors before the last.
+    pub diagnostics: Vec<Diagnostic>,
+
+    pub scopes: IndexVec<ScopeId, Scope>,
+    pub modules: IndexVec<ModuleId, Module>,
+    pub top_modules: FxHashMap<Symbol, ModuleId>,
+    pub loaded_files: FxHashMap<FileId, Vec<ModuleId>>,
+    pub variables: IndexVec<VariableId, ModuleVariable>,
+    pub procedures: IndexVec<ProcId, Procedure>,
+    /// Operators and secondary methods of module scopes, which are found wherever their operands go.
+    pub travelling: FxHashMap<Symbol, Vec<ProcId>>,
+    pub aggregates: IndexVec<AggregateId, Aggregate>,
+    pub enums: IndexVec<EnumId, Enum>,
+
+    pub instances: IndexVec<InstanceId, Instance>,
+    pub instance_ids: FxHashMap<InstanceKey, Check<InstanceId>>,
+    pub constructed_types: FxHashMap<InstanceKey, Applied>,
+    pub layouts: FxHashMap<Applied, Rc<Layout>>,
+    pub lowered: FxHashMap<Ty, Type>,
+    pub drop_functions: FxHashMap<Ty, FunctionId>,
+    /// Drop functions are written last, since a type may be dropped while its fields are being resolved.
+    pub unwritten_drops: Vec<(Ty, Span)>,
+    pub traits: FxHashMap<Ty, Traits>,
+    /// The classes that have instances; the position is the class id.
+    pub classes: Vec<Applied>,
+    pub dispatchers: Vec<Dispatcher>,
+    /// The run-time configs, numbered as the runtime knows them.
+    pub configs: Vec<VariableId>,
+    sites: FxHashMap<(FileId, u32), SiteId>,
+
+    /// The function being emitted.
+    pub body: Body,
+    pub body_count: u32,
+    pub scope: ScopeId,
+    pub callers: Vec<Caller>,
+    /// The code being checked, and the innermost such code outside the library.
+    pub span: Span,
+    pub user_span: Span,
+}
+
+/// A call whose procedure is being instantiated.
+pub struct Caller {
+    pub procedure: ProcId,
+    pub span: Span,
+    pub scope: ScopeId,
+}
+
+/// Holds the public names of every internal module.
+pub const PRELUDE: ScopeId = ScopeId::from_raw_unchecked(0);
+
+impl<'a> Checker<'a> {
+    pub fn new(sources: &'a mut SourceMap, loader: &'a mut dyn ModuleLoader, options: &'a Options) -> Self {
+        Checker {
+            sources,
+            loader,
+            options,
+            program: Program::default(),
+            diagnostics: Vec::new(),
+            scopes: IndexVec::from_iter([Scope::default()]),
+            modules: IndexVec::new(),
+            top_modules: FxHashMap::default(),
+            loaded_files: FxHashMap::default(),
+            variables: IndexVec::new(),
+            procedures: IndexVec::new(),
+            travelling: FxHashMap::default(),
+            aggregates: IndexVec::new(),
+            enums: IndexVec::new(),
+            instances: IndexVec::new(),
+            instance_ids: FxHashMap::default(),
+            constructed_types: FxHashMap::default(),
+            layouts: FxHashMap::default(),
+            lowered: FxHashMap::default(),
+            drop_functions: FxHashMap::default(),
+            unwritten_drops: Vec::new(),
+            traits: FxHashMap::default(),
+            classes: Vec::new(),
+            dispatchers: Vec::new(),
+            configs: Vec::new(),
+            sites: FxHashMap::default(),
+            body: Body::new(0, "main", SiteId::from_raw(0)),
+            body_count: 1,
+            scope: PRELUDE,
+            callers: Vec::new(),
+            span: Span::default(),
+            user_span: Span::default(),
+        }
+    }
+
+    pub fn is_library(&self, span: Span) -> bool {
+        self.sources.file(span.file).is_library
+    }
+
+    /// Runs `check` with errors and halts attributed to `span`.
+    pub fn at<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = (self.span, self.user_span);
+        self.span = span;
+        if !self.is_library(span) {
+            self.user_span = span;
+        }
+        let result = check(self);
+        (self.span, self.user_span) = saved;
+        result
+    }
+
+    pub fn diagnostic(&self, message: impl Into<String>) -> Diagnostic {
+        let mut diagnostic = Diagnostic::error(self.user_span, message);
+        if self.span != self.user_span {
+            diagnostic.chain.push(Note { span: Some(self.span), message: "raised here, in the library".into() });
+        }
+        let callers = self.callers.iter().rev().filter(|caller| caller.span != self.user_span);
+        diagnostic.chain.extend(callers.take(12).map(|caller| Note {
+            span: Some(caller.span),
+            message: format!("in '{}', called here", self.procedures[caller.procedure].ast.name.symbol),
+        }));
+        diagnostic
+    }
+
+    pub fn fail<T>(&self, message: impl Into<String>) -> Check<T> {
+        Err(Box::new(self.diagnostic(message)))
+    }
+
+    /// For valid Chapel that is not implemented; `what` is plural.
+    pub fn unsupported<T>(&self, what: impl std::fmt::Display) -> Check<T> {
+        self.fail(format!("{what} are not supported yet"))
+    }
+
+    pub fn site_of(&mut self, span: Span) -> SiteId {
+        let line = self.sources.line(span);
+        let file = self.sources.file(span.file);
+        *self.sites.entry((span.file, line)).or_insert_with(|| {
+            self.program.sites.push(Site { file: file.name.clone(), line, span, in_library: file.is_library })
+        })
+    }
+
+    /// The site that a halt here names: the user's line, which library code gets from its caller.
+    pub fn site(&mut self) -> Expr {
+        match self.body.caller_site {
+            Some(local) => self.local(local).load(),
+            None => Expr::site(self.site_of(self.user_span)),
+        }
+    }
+}
+
+pub fn leak<T>(items: Vec<T>) -> &'static [T] {
+    Vec::leak(items)
+}

@@ -1,0 +1,264 @@
+//! Rectangular arrays: their views, indexing, creation and assignment.
+
+use steeple_ir::{Addressing, BinaryOp, Element, Expr, ParallelKind, Place, PlaceKind, Stmt, View};
+use steeple_syntax::ast;
+
+use crate::checker::{Check, Checker};
+use crate::loops::{Order, Source};
+use crate::types::{Role, Ty, TyKind};
+use crate::value::{Access, Operand, Value};
+
+impl Checker<'_> {
+    pub fn array_element_type(&mut self, array: Ty) -> Check<Ty> {
+        match array.type_arg(0) {
+            Some(element) if array.is_rectangular_array() => Ok(element),
+            _ => Ok(self.member(array.into(), "eltType".into())?.ty()),
+        }
+    }
+
+    pub fn domain_of(&mut self, array: Value) -> Check<Operand> {
+        let domain = self.member(array, "_dom".into())?;
+        self.operand(domain)
+    }
+
+    fn library_field(&mut self, base: &Operand, name: &str) -> Check<Operand> {
+        let field = self.member(base.clone().borrowed().into(), name.into())?;
+        self.operand(field)
+    }
+
+    pub fn view(&mut self, array: &Operand) -> Check<View> {
+        let domain = array.ty.type_arg(1).unwrap_or(Ty::VOID);
+        let (data, layout, unit_step) = if array.ty.role() == Role::Array {
+            let header = self.library_field(array, "_header")?;
+            let header = Operand {
+                ty: header.ty.aggregate().map_or(header.ty, |class| class.managed(crate::types::Management::Borrowed)),
+                ..header
+            };
+            (self.library_field(&header, "data")?.expr, self.library_field(&header, "layout")?, true)
+        } else {
+            let slot = self.library_field(array, "_slot")?.expr;
+            let offset = self.library_field(array, "_offset")?.expr;
+            let data = self.deref(slot).load().binary(BinaryOp::Offset, offset);
+            (data, self.library_field(array, "_layout")?, array.ty.param_arg(2) == Some(1))
+        };
+        let rank = domain.param_arg(0).unwrap_or(1) as u32;
+        Ok(View { data, layout: self.place_of(&layout), rank, strided: !domain.has_unit_stride(), unit_step })
+    }
+
+    pub fn element_at(&self, array: &Operand, view: View, subscripts: Vec<Expr>, addressing: Addressing) -> Operand {
+        let ty = self.program.types.pointee(view.data.ty).unwrap_or(steeple_ir::Type::VOID);
+        let place = Place { kind: PlaceKind::Element(Box::new(Element { view, subscripts, addressing })), ty };
+        Operand::at(place, array.ty.type_arg(0).unwrap_or(Ty::VOID), array.access)
+    }
+
+    /// `None` unless the subscripts name one element.
+    pub fn index_array(&mut self, array: &Value, subscripts: &[Value]) -> Check<Option<Value>> {
+        let subscripts = match subscripts {
+            [tuple] if tuple.ty().members().is_some() => self.tuple_members(tuple.clone())?,
+            _ => subscripts.to_vec(),
+        };
+        if !subscripts.iter().all(|subscript| subscript.ty().is_ordinal() && !subscript.is_type()) {
+            return Ok(None);
+        }
+        let array = self.operand(array.clone())?;
+        let view = self.view(&array)?;
+        if subscripts.len() != view.rank as usize {
+            return self.fail(format!(
+                "an array of rank {} is indexed with {} subscripts",
+                view.rank,
+                subscripts.len()
+            ));
+        }
+        let index_type = array.ty.type_arg(1).and_then(|domain| domain.type_arg(1)).unwrap_or(Ty::INT);
+        let is_enum = |ty: Ty| matches!(ty.kind(), TyKind::Enum(_));
+        if let Some(wrong) =
+            subscripts.iter().find(|s| s.ty() != index_type && (is_enum(s.ty()) || is_enum(index_type)))
+        {
+            return self.fail(format!(
+                "an array over '{}' is indexed with {}",
+                self.show(index_type),
+                self.describe(wrong)
+            ));
+        }
+        let subscripts = subscripts.into_iter().map(|subscript| self.ordinal(subscript)).collect::<Check<_>>()?;
+        let addressing =
+            if self.options.checks.bounds { Addressing::CheckedIndex(self.site()) } else { Addressing::Index };
+        Ok(Some(self.element_at(&array, view, subscripts, addressing).into()))
+    }
+
+    /// `[domain] element`
+    pub fn array_type(&mut self, domain: Value, element: Value) -> Check<Value> {
+        let domain = self.as_domain(domain)?;
+        let domain = self.operand(domain)?;
+        let mut domains = vec![self.pin(domain).borrowed()];
+        let ty = match element.ty() {
+            generic if generic.is_generic() => crate::types::Family::Array(generic).into(),
+            element => self.speculate(|c| c.allocate_array(&domains[0], element))?.ty,
+        };
+        if let Value::Type(_, inner) = element {
+            domains.extend(inner);
+        }
+        Ok(Value::Type(ty, domains))
+    }
+
+    /// An owned array whose elements, if it is rectangular, are not initialised.
+    pub fn allocate_array(&mut self, domain: &Operand, element: Ty) -> Check<Operand> {
+        let resizable = Value::bool(domain.access != Access::Frozen);
+        let array = self.hook("_allocateArray", vec![domain.clone().borrowed().into(), element.into(), resizable])?;
+        Ok(self.own(array)?.with_access(Access::Mutable))
+    }
+
+    /// A new array of type `target`, from `init` or with default elements.
+    pub fn make_array(&mut self, target: &Value, init: Option<Value>) -> Check<Operand> {
+        let (ty, domains) = match target {
+            Value::Type(ty, domains) if !domains.is_empty() => (*ty, domains),
+            _ => return self.unsupported("uses of an array type whose domain is not known here"),
+        };
+        let element = Value::Type(self.array_element_type(ty)?, domains[1..].to_vec());
+        let array = self.allocate_array(&domains[0], element.ty())?;
+        let array = self.pin(array);
+        match init {
+            Some(init) if !ty.is_rectangular_array() => self.assign(array.clone().into(), init)?,
+            None if !ty.is_rectangular_array() => {}
+            Some(init) => self.fill(array.clone().into(), init, Some(&element))?,
+            None => {
+                let source = self.source(array.clone().into())?;
+                self.traverse(&source, Order::of(ParallelKind::Initialise), &mut |c, place| {
+                    let value = c.default_value(&element)?;
+                    c.store(place, value.expr)
+                })?;
+            }
+        }
+        Ok(array)
+    }
+
+    /// A new array with the elements of anything iterable, over its domain if it has one.
+    pub fn collect(&mut self, iterable: Value) -> Check<Operand> {
+        let element = self.element_type(&iterable)?;
+        let element = self.placeholder(element)?;
+        let element = self.stored_type(&element)?;
+        let Some(domain) = self.shape_of(&iterable)? else {
+            let collector = self.library_type("_collector", vec![element.into()])?;
+            let collector = self.default_value(&collector.into())?;
+            let collector: Value = self.temporary(collector)?.with_access(Access::Mutable).borrowed().into();
+            let source = self.source(iterable)?;
+            self.traverse(&source, Order::SERIAL, &mut |c, item| {
+                c.call_method(collector.clone(), "add", vec![item]).map(drop)
+            })?;
+            let array = self.call_method(collector, "finish", Vec::new())?;
+            return self.own(array);
+        };
+        let ty = self.speculate(|c| c.allocate_array(&domain, element))?.ty;
+        self.make_array(&Value::Type(ty, vec![domain]), Some(iterable))
+    }
+
+    /// Assigns to each element of `target`; or, given their type, initialises them.
+    pub fn fill(&mut self, target: Value, init: Value, element: Option<&Value>) -> Check<()> {
+        let is_elementwise = self.spreads_over(&target, &init)?;
+        if is_elementwise && self.transfer(&target, &init)? {
+            return Ok(());
+        }
+        let set = |c: &mut Self, place: Value, value: Value| match element {
+            Some(element) => {
+                let value = c.own_as(value, element)?;
+                c.store(place, value.expr)
+            }
+            None => c.assign(place, value),
+        };
+        let kind =
+            if element.is_some() && !init.ty().is_stream() { ParallelKind::Initialise } else { ParallelKind::Forall };
+        if !is_elementwise {
+            let scalar = self.broadcast(init)?;
+            let source = self.source(target)?;
+            return self.traverse(&source, Order::of(kind), &mut |c, place| set(c, place, scalar.clone()));
+        }
+        let source = Source::Zip(vec![self.source(target)?, self.source(init)?]);
+        self.traverse(&source, Order::of(kind), &mut |c, pair| {
+            let mut pair = c.tuple_members(pair)?;
+            let value = pair.remove(1);
+            set(c, pair.remove(0), value)
+        })
+    }
+
+    /// Whether `value` gives the elements of `target` one each, rather than being the value of all.
+    pub fn spreads_over(&mut self, target: &Value, value: &Value) -> Check<bool> {
+        let (element, ty) = (self.element_type(target)?, value.ty());
+        Ok(match ty.members() {
+            Some(members) => {
+                element.members().is_none() && !element.is_array()
+                    || members[0].members().is_some() && self.conversion(value, element)?.is_none()
+            }
+            None if ty.is_array() || ty.is_stream() => {
+                !element.is_array() || self.array_depth(ty)? >= self.array_depth(target.ty())?
+            }
+            None => ty.is_promotable() && element.role() != ty.role(),
+        })
+    }
+
+    fn array_depth(&mut self, ty: Ty) -> Check<usize> {
+        if !(ty.is_array() || ty.is_stream()) {
+            return Ok(0);
+        }
+        let element = self.element_type(&ty.into())?;
+        Ok(1 + self.array_depth(element)?)
+    }
+
+    /// Copies between arrays of plain elements as one transfer, if that is what this is.
+    fn transfer(&mut self, target: &Value, source: &Value) -> Check<bool> {
+        let (Value::Data(to), Value::Data(from)) = (target, source) else { return Ok(false) };
+        let rank = |array: &Operand| array.ty.type_arg(1).and_then(|domain| domain.param_arg(0));
+        let element = to.ty.type_arg(0);
+        let is_alike = to.ty.is_rectangular_array()
+            && from.ty.is_rectangular_array()
+            && element == from.ty.type_arg(0)
+            && rank(to) == rank(from);
+        if !is_alike || !self.is_plain(element.unwrap_or(Ty::VOID))? {
+            return Ok(false);
+        }
+        let (target, source) = (self.source(target.clone())?, self.source(source.clone())?);
+        self.check_shapes(&target, &source, true)?;
+        if let (Source::Array { view: target, .. }, Source::Array { view: source, .. }) = (target, source) {
+            let site = self.site();
+            self.emit(Stmt::Transfer { site, target: Box::new(target), source: Box::new(source) });
+        }
+        Ok(true)
+    }
+
+    pub fn array_literal(&mut self, elements: &'static [ast::Expr], shape: &[usize]) -> Check<Value> {
+        let elements = self.values(elements)?;
+        let mut widest =
+            elements.first().cloned().map_or_else(|| self.fail("an array literal needs an element"), Ok)?;
+        let mut ty = self.stored_type(&widest)?;
+        for element in elements.iter().skip(1) {
+            if self.stored_type(element)? == ty {
+                continue;
+            }
+            let Some(common) = self.common_type(&widest, element)? else {
+                return self.fail(format!(
+                    "this array literal mixes {} and {}",
+                    self.describe(&widest),
+                    self.describe(element)
+                ));
+            };
+            (ty, widest) = (common, self.placeholder(common)?);
+        }
+        let sizes = if shape.len() > 1 { shape.to_vec() } else { vec![elements.len()] };
+        let ranges =
+            sizes.iter().map(|size| self.make_range(Ty::INT, "both", Expr::i64(0), Expr::i64(*size as i64 - 1)));
+        let ranges = ranges.collect::<Check<Vec<_>>>()?;
+        let domain = self.domain_literal(ranges)?;
+        let domain = self.operand(domain)?;
+        let array = self.allocate_array(&domain, ty)?;
+        let array = self.pin(array);
+        let data = self.view(&array)?.data;
+        let data = self.snapshot(data);
+        for (at, element) in elements.into_iter().enumerate() {
+            let value = self.own_as(element, &ty.into())?;
+            self.emit(Stmt::Assign(
+                self.deref(data.clone().binary(BinaryOp::Offset, Expr::i64(at as i64))),
+                value.expr,
+            ));
+        }
+        Ok(self.temporary(array)?.into())
+    }
+}

@@ -1,0 +1,168 @@
+//! `base.name` without arguments: fields, parenless methods, and the queries of built-in types.
+
+use steeple_ir::Expr;
+use steeple_syntax::{Symbol, ast};
+
+use crate::calls::Call;
+use crate::checker::{Check, Checker};
+use crate::names::{Binding, Candidate, ScopeId};
+use crate::types::{Ty, TyKind};
+use crate::value::{Param, Value};
+
+impl Checker<'_> {
+    pub fn member_expr(&mut self, base: &'static ast::Expr, name: Symbol) -> Check<Value> {
+        if base.kind == ast::ExprKind::Ident("this".into())
+            && let Some(field) = self.field_under_construction(name)?
+        {
+            return Ok(field);
+        }
+        if name == "type" {
+            let (effects, ty) = self.capture(|c| {
+                let value = c.expr(base)?;
+                let value = if value.ty().is_stream() { c.operand(value)?.into() } else { value };
+                c.type_value(&value)
+            })?;
+            self.body.block.extend(effects);
+            return Ok(ty);
+        }
+        let base = self.expr(base)?;
+        self.member(base, name)
+    }
+
+    /// The type of a value, with the domain of an array.
+    pub fn type_value(&mut self, value: &Value) -> Check<Value> {
+        match value {
+            Value::Data(operand) if operand.ty.is_array() => {
+                let domain = self.domain_of(value.clone().borrowed())?;
+                Ok(Value::Type(operand.ty, vec![domain.borrowed()]))
+            }
+            Value::Type(..) => Ok(value.clone()),
+            _ => Ok(value.ty().into()),
+        }
+    }
+
+    pub fn member_of_this(&mut self, method: ScopeId, name: Symbol) -> Check<Value> {
+        if let Some(field) = self.field_under_construction(name)? {
+            return Ok(field);
+        }
+        let this = self.this_of(method)?;
+        self.member(this, name)
+    }
+
+    pub fn this_of(&mut self, method: ScopeId) -> Check<Value> {
+        let name = Symbol::from("this");
+        match self.scopes[method].names.get(&name).map(|entry| entry.binding.clone()) {
+            Some(binding) => self.bound_value(name, binding, method),
+            None => self.fail("'this' is used outside a method"),
+        }
+    }
+
+    pub fn member(&mut self, base: Value, name: Symbol) -> Check<Value> {
+        match self.try_member(base.clone(), name)? {
+            Some(value) => Ok(value),
+            None => Err(self.unresolved_method(&Call::parenless(name, Some(base)))),
+        }
+    }
+
+    pub fn try_member(&mut self, base: Value, name: Symbol) -> Check<Option<Value>> {
+        if let Value::Module(scope) = base {
+            return self.module_member(scope, name).map(Some);
+        }
+        if let Some(value) = self.builtin_member(&base, name)? {
+            return Ok(Some(value));
+        }
+        if let Some(field) = self.field(&base, name)? {
+            return Ok(Some(field));
+        }
+        if let Some(result) = self.try_method(&Call::parenless(name, Some(base.clone())))? {
+            return Ok(Some(result));
+        }
+        let ty = base.ty();
+        if base.is_type() || !(ty.is_array() || ty.is_stream()) {
+            return Ok(None);
+        }
+        let element = self.element_type(&base)?;
+        let element = self.placeholder(element)?;
+        if self.speculate(|c| c.try_member(element, name))?.is_some() {
+            return self.promote_all(vec![base], move |c, mut operands| c.member(operands.remove(0), name)).map(Some);
+        }
+        if !ty.is_stream() {
+            return Ok(None);
+        }
+        let array = self.own(base)?;
+        let array = self.temporary(array)?;
+        self.try_member(array.into(), name)
+    }
+
+    pub fn module_candidates(&mut self, module: ScopeId, name: Symbol) -> Check<(Option<Binding>, Vec<Candidate>)> {
+        let mut candidates = Vec::new();
+        for binding in self.exported(module, name, self.scope)? {
+            match binding {
+                Binding::Procedures(ids) => self.add_candidates(&mut candidates, &ids, 0, self.scope),
+                other if candidates.is_empty() => return Ok((Some(other), candidates)),
+                _ => {}
+            }
+        }
+        if candidates.is_empty() {
+            let owner = self.module_of(module).map(|id| self.modules[id].name).unwrap_or_default();
+            return self.fail(format!("the module '{owner}' has no visible symbol named '{name}'"));
+        }
+        Ok((None, candidates))
+    }
+
+    fn module_member(&mut self, module: ScopeId, name: Symbol) -> Check<Value> {
+        match self.module_candidates(module, name)? {
+            (Some(binding), _) => self.bound_value(name, binding, module),
+            (None, candidates) => self.procedure_value(name, &candidates),
+        }
+    }
+
+    fn builtin_member(&mut self, base: &Value, name: Symbol) -> Check<Option<Value>> {
+        let ty = base.ty();
+        Ok(Some(match (ty.kind(), name.as_str()) {
+            (TyKind::Tuple(members), "size") => Value::int(members.len()),
+            (TyKind::Pointer { pointee, .. }, "eltType") => pointee.into(),
+            (TyKind::Enum(id), _) if base.is_type() => {
+                let constants = &self.enums[id].ast.constants;
+                match constants.iter().position(|(constant, _)| constant.symbol == name) {
+                    Some(ordinal) => Value::Param(Param::wrapping(ordinal as i128, ty)),
+                    None if name == "size" => Value::int(constants.len()),
+                    None => return Ok(None),
+                }
+            }
+            (_, "domain") if ty.is_array() => match base {
+                Value::Type(_, domains) if !domains.is_empty() => domains[0].clone().into(),
+                _ => self.domain_of(base.clone())?.into(),
+            },
+            (_, "locale") if !base.is_type() && !self.has_member(ty, name)? => self.locale_of(base.clone())?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Where a value lives. Variables, unlike array elements and objects, are taken to be wherever they are used.
+    pub fn locale_of(&mut self, value: Value) -> Check<Value> {
+        let ty = value.ty();
+        if ty.is_array() {
+            return self.member(value, "_locale".into());
+        }
+        let operand = self.operand(value)?;
+        if ty.class().is_some() {
+            let id = self.object_header(operand.expr, "_locale")?.load();
+            let locale = self.library_type("locale", Vec::new())?;
+            return Ok(self.aggregate_value(locale, vec![id])?.into());
+        }
+        if operand.place().is_some_and(is_on_stack) {
+            return self.within(crate::checker::PRELUDE, |c| c.identifier("here".into()));
+        }
+        let address: Expr = self.address_of(&operand).cast(steeple_ir::Type::RAW);
+        self.hook("_localeOfPointer", vec![Value::rvalue(address, Ty::RAW)])
+    }
+}
+
+fn is_on_stack(place: &steeple_ir::Place) -> bool {
+    match &place.kind {
+        steeple_ir::PlaceKind::Local(_) => true,
+        steeple_ir::PlaceKind::Member(parent, _) | steeple_ir::PlaceKind::Index(parent, _) => is_on_stack(parent),
+        _ => false,
+    }
+}

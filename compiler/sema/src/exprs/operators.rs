@@ -1,0 +1,203 @@
+//! Operators: built in, then overloaded, then generated for tuples and records, then promoted.
+
+use steeple_ir::{BinaryOp, Expr, Type, UnaryOp};
+use steeple_syntax::{Symbol, ast};
+
+use super::arithmetic::{binary_op, compare};
+use crate::calls::Call;
+use crate::checker::{Check, Checker, leak};
+use crate::types::{Ty, TyKind};
+use crate::value::{Constant, Param, Value, positional};
+
+impl Checker<'_> {
+    pub fn binary_expr(&mut self, op: Symbol, left: &'static ast::Expr, right: &'static ast::Expr) -> Check<Value> {
+        if op == "&&" || op == "||" {
+            return self.logical_expr(op, left, right);
+        }
+        let operands = self.pair(left, right)?;
+        if op == "dmapped" { self.hook("_dmapped", operands.into()) } else { self.operator(op, operands.into()) }
+    }
+
+    pub fn operator(&mut self, op: Symbol, operands: Vec<Value>) -> Check<Value> {
+        let has_array =
+            operands.iter().any(|operand| !operand.is_type() && (operand.ty().is_array() || operand.ty().is_stream()));
+        if let Some(result) = self.builtin_operator(&op, &operands)? {
+            return Ok(result);
+        }
+        let call = Call::function(op, positional(operands.clone()));
+        if let Some(result) = self.overloaded_operator(&call, has_array)? {
+            return Ok(result);
+        }
+        if operands.iter().any(|operand| !operand.is_type() && operand.ty().is_promotable()) {
+            return self.promote_all(operands, move |c, operands| c.operator(op, operands));
+        }
+        match self.generated_operator(op, &operands)? {
+            Some(result) => Ok(result),
+            None => Err(self.unresolved(&call, &[])),
+        }
+    }
+
+    /// The library's generic operators are for scalars, so they never take the place of promotion over an array.
+    pub fn overloaded_operator(&mut self, call: &Call, has_array: bool) -> Check<Option<Value>> {
+        let mut candidates = self.travelling_candidates(call.name);
+        candidates
+            .retain(|candidate| !(has_array && call.name != "#" && self.procedures[candidate.procedure].is_library));
+        self.try_call(&Call { promotes: false, ..call.clone() }, &candidates)
+    }
+
+    fn builtin_operator(&mut self, op: &str, operands: &[Value]) -> Check<Option<Value>> {
+        let (left, right) = match operands {
+            [operand] if !operand.is_type() => return self.arithmetic_unary(op, operand),
+            [left, right] => (left, right),
+            _ => return Ok(None),
+        };
+        if right.is_type() {
+            return self.type_operator(op, left, right.ty());
+        }
+        let (a, b) = (left.ty(), right.ty());
+        match binary_op(op) {
+            _ if left.is_type() => Ok(None),
+            Some(op) if a.is_arithmetic() && b.is_arithmetic() => self.arithmetic_binary(op, left, right),
+            Some(op) => self.other_binary(op, left, right),
+            None if op == "**" && a.is_arithmetic() && b.is_arithmetic() => self.param_power(left, right),
+            None if (op == "&&" || op == "||") && a.is_arithmetic() && b.is_arithmetic() => {
+                self.short_circuit(op == "&&", left.clone(), |_| Ok(right.clone())).map(Some)
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn type_operator(&mut self, op: &str, left: &Value, right: Ty) -> Check<Option<Value>> {
+        let (ty, is_same) = (left.ty(), left.ty() == right);
+        Ok(Some(Value::bool(match op {
+            "*" => return Ok(Some(self.star_tuple(left, right)?.into())),
+            _ if !left.is_type() => return Ok(None),
+            "==" => is_same,
+            "!=" => !is_same,
+            "<=" | "<" => self.is_subtype(ty, right)? && !(op == "<" && is_same),
+            ">=" | ">" => self.is_subtype(right, ty)? && !(op == ">" && is_same),
+            _ => return Ok(None),
+        })))
+    }
+
+    /// On param strings, enums, classes and pointers.
+    fn other_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Check<Option<Value>> {
+        let (a, b) = (left.ty(), right.ty());
+        let is_address = |ty: Ty| matches!(ty.kind(), TyKind::Class(_) | TyKind::Nil | TyKind::Pointer { .. });
+        let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
+        match (left.param().map(|param| param.value), right.param().map(|param| param.value)) {
+            (Some(Constant::Text(x)), Some(Constant::Text(y))) if a == b && op == BinaryOp::Add => {
+                return Ok(Some(Value::Param(Param { value: Constant::Text(leak([x, y].concat())), ty: a })));
+            }
+            (Some(Constant::Text(x)), Some(Constant::Text(y))) if a == b && op.is_comparison() => {
+                return Ok(Some(Value::bool(compare(op, x, y))));
+            }
+            (Some(Constant::Int(x)), Some(Constant::Int(y))) if a == b && op.is_comparison() => {
+                return Ok(Some(Value::bool(compare(op, x, y))));
+            }
+            (Some(Constant::Unit), Some(Constant::Unit)) if is_equality => {
+                return Ok(Some(Value::bool((a == b) == (op == BinaryOp::Eq))));
+            }
+            _ => {}
+        }
+        if matches!(a.kind(), TyKind::Pointer { .. }) && b.is_integral() && matches!(op, BinaryOp::Add | BinaryOp::Sub)
+        {
+            let offset = self.ordinal(right.clone())?;
+            let offset = if op == BinaryOp::Sub { offset.unary(UnaryOp::Negate) } else { offset };
+            return Ok(Some(Value::rvalue(self.operand(left.clone())?.expr.binary(BinaryOp::Offset, offset), a)));
+        }
+        let is_overloaded = |c: &Self| {
+            c.travelling_candidates(if op == BinaryOp::Eq { "==" } else { "!=" }.into())
+                .iter()
+                .any(|o| !c.procedures[o.procedure].is_library)
+        };
+        if a.class().is_some() && b.class().is_some() && is_equality && is_overloaded(self) {
+            let name = if op == BinaryOp::Eq { "==" } else { "!=" };
+            let call = Call::function(name.into(), positional([left.clone(), right.clone()]));
+            if let Some(result) = self.overloaded_operator(&call, false)? {
+                return Ok(Some(result));
+            }
+        }
+        let is_enum = a == b && matches!(a.kind(), TyKind::Enum(_));
+        let is_difference = a == b && op == BinaryOp::Sub && matches!(a.kind(), TyKind::Pointer { .. });
+        if !(is_enum && op.is_comparison() || is_address(a) && is_address(b) && is_equality || is_difference) {
+            return Ok(None);
+        }
+        let (left, right) = (self.operand(left.clone())?.expr, self.operand(right.clone())?.expr);
+        if is_difference {
+            let size = self.program.types.size(self.deref(left.clone()).ty).max(1);
+            let bytes = left.cast(Type::I64).binary(BinaryOp::Sub, right.cast(Type::I64));
+            return Ok(Some(Value::rvalue(bytes.binary(BinaryOp::Div, Expr::i64(size as i64)), Ty::INT)));
+        }
+        let right = if b == Ty::NIL { Expr::zero(left.ty) } else { right.cast(left.ty) };
+        Ok(Some(Value::rvalue(left.binary(op, right), Ty::BOOL)))
+    }
+
+    /// Member by member, for tuples; records get only the comparisons.
+    fn generated_operator(&mut self, op: Symbol, operands: &[Value]) -> Check<Option<Value>> {
+        let Some(size) = operands.iter().find_map(|operand| operand.ty().members().map(<[Ty]>::len)) else {
+            return match operands {
+                [left, right]
+                    if left.ty() == right.ty()
+                        && matches!(left.ty().kind(), TyKind::Record(_))
+                        && is_comparison(op) =>
+                {
+                    let (left, right) = (self.field_values(left.clone())?, self.field_values(right.clone())?);
+                    self.compare_members(op, &left, &right).map(Some)
+                }
+                _ => Ok(None),
+            };
+        };
+        let mut columns = Vec::new();
+        for operand in operands {
+            columns.push(match operand.ty().members() {
+                Some(members) if members.len() != size => {
+                    return self.fail(format!("tuple operands to {op} have different sizes"));
+                }
+                Some(_) => self.tuple_members(operand.clone())?,
+                None if is_comparison(op) => return Ok(None),
+                None => vec![operand.clone().borrowed(); size],
+            });
+        }
+        if let [left, right] = &columns[..]
+            && is_comparison(op)
+        {
+            return self.compare_members(op, left, right).map(Some);
+        }
+        let results = (0..size).map(|at| self.operator(op, columns.iter().map(|column| column[at].clone()).collect()));
+        let results = results.collect::<Check<Vec<_>>>()?;
+        self.make_tuple(results).map(Some)
+    }
+
+    /// Lexicographic.
+    fn compare_members(&mut self, op: Symbol, left: &[Value], right: &[Value]) -> Check<Value> {
+        let (Some((a, left)), Some((b, right))) = (left.split_first(), right.split_first()) else {
+            return Ok(Value::bool(matches!(op.as_str(), "==" | "<=" | ">=")));
+        };
+        let member = |c: &mut Self, op: &str| {
+            let result = c.operator(op.into(), vec![a.clone(), b.clone()])?;
+            if result.ty().is_stream() {
+                c.reduce_values(if op == "!=" { "||" } else { "&&" }, result)
+            } else {
+                Ok(result)
+            }
+        };
+        if left.is_empty() {
+            return member(self, &op);
+        }
+        let rest = |c: &mut Self| c.compare_members(op, left, right);
+        if op == "==" || op == "!=" {
+            let first = member(self, &op)?;
+            return self.short_circuit(op == "==", first, rest);
+        }
+        let decides = member(self, op.trim_end_matches('='))?;
+        self.short_circuit(false, decides, |c| {
+            let ties = member(c, "==")?;
+            c.short_circuit(true, ties, rest)
+        })
+    }
+}
+
+fn is_comparison(op: Symbol) -> bool {
+    binary_op(&op).is_some_and(BinaryOp::is_comparison)
+}

@@ -1,0 +1,93 @@
+//! Loop statements, and everything else that iterates: promotion, loop expressions, reductions and scans.
+
+mod intents;
+mod lazy;
+mod reductions;
+mod sources;
+mod traversal;
+mod unrolled;
+
+pub use lazy::Lazy;
+pub use sources::Source;
+use steeple_ir::ParallelKind;
+use steeple_syntax::Symbol;
+use steeple_syntax::ast::{self, ExprKind, LoopKind};
+pub use traversal::Order;
+
+use crate::checker::{Check, Checker};
+use crate::names::ScopeKind;
+use crate::types::Role;
+use crate::value::Value;
+
+/// What a loop runs over: one value, or several in step.
+#[derive(Clone)]
+pub struct Iterand {
+    pub values: Vec<Value>,
+    pub is_zip: bool,
+}
+
+impl Checker<'_> {
+    pub fn iterand(&mut self, expr: &'static ast::Expr) -> Check<Iterand> {
+        let (values, is_zip) = match &expr.kind {
+            ExprKind::Zip(members) => (self.values(members)?, true),
+            _ => (vec![self.expr(expr)?], false),
+        };
+        let values = values.into_iter().map(|value| self.hold(value)).collect();
+        Ok(Iterand { values, is_zip })
+    }
+
+    /// Keeps a value denoting the same thing for as long as a loop runs.
+    fn hold(&mut self, value: Value) -> Value {
+        value.map_operands(&mut |operand| match operand.ty.role() {
+            Role::Range => crate::value::Operand::rvalue(self.snapshot(operand.expr), operand.ty),
+            _ => self.pin(operand).borrowed(),
+        })
+    }
+
+    pub fn iterand_source(&mut self, iterand: &Iterand) -> Check<Source> {
+        let mut sources = iterand.values.iter().map(|value| self.source(value.clone())).collect::<Check<Vec<_>>>()?;
+        Ok(if iterand.is_zip { Source::Zip(sources) } else { sources.remove(0) })
+    }
+
+    pub fn bind_index(&mut self, header: &'static ast::LoopHeader, index: Value) -> Check<()> {
+        header.index.as_ref().map_or(Ok(()), |pattern| self.bind_pattern(pattern, index))
+    }
+
+    pub fn loop_stmt(
+        &mut self,
+        name: Option<Symbol>,
+        header: &'static ast::LoopHeader,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        if header.kind == LoopKind::ForParam {
+            return self.param_loop(name, header, body);
+        }
+        let iterand = self.iterand(&header.iterand)?;
+        if let Some(rows) = self.heterogeneous_rows(&iterand)? {
+            return self.unrolled_loop(name, header, rows.into_iter(), body);
+        }
+        let source = self.iterand_source(&iterand)?;
+        let mut iteration = |c: &mut Self, index: Value| {
+            c.nested(|c| c.bind_index(header, index).and_then(|()| c.iteration(|c| c.block(body))))
+        };
+        let kind = match header.kind {
+            LoopKind::Coforall => {
+                return self.with_group(["_openGroup", "_joinGroup"], |c, group| {
+                    c.traverse(&source, Order::SERIAL, &mut |c, index| {
+                        let index = header.index.as_ref().map(|pattern| (pattern, index));
+                        c.spawn(group, "a 'coforall' loop", &header.intents, body, index)
+                    })
+                });
+            }
+            LoopKind::Foreach => ParallelKind::Foreach,
+            LoopKind::Forall | LoopKind::Bracket => ParallelKind::Forall,
+            _ => return self.breakable(name, |c, _| c.traverse(&source, Order::SERIAL, &mut iteration)),
+        };
+        self.nested(|c| {
+            c.with_intents(&header.intents, Order::of(kind), |c, order| {
+                c.scopes[c.scope].kind = ScopeKind::Task;
+                c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))
+            })
+        })
+    }
+}

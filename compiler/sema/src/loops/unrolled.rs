@@ -1,0 +1,109 @@
+//! Loops whose body is checked once for each index: `for param`, and loops over tuples of mixed types.
+
+use steeple_syntax::Symbol;
+use steeple_syntax::ast::{self, ExprKind};
+
+use super::Iterand;
+use crate::checker::{Check, Checker};
+use crate::types::Ty;
+use crate::value::{Param, Value};
+
+const MAX_UNROLLED: i128 = 100_000;
+
+struct ParamRange {
+    low: i128,
+    high: Option<i128>,
+    stride: i128,
+    ty: Ty,
+}
+
+impl Checker<'_> {
+    fn param_range(&mut self, expr: &'static ast::Expr) -> Check<ParamRange> {
+        match &expr.kind {
+            ExprKind::Range { low: Some(low), high, open } => {
+                let low = self.expr(low)?;
+                let high = high.as_deref().map(|high| self.expr(high)).transpose()?;
+                let ty = high.as_ref().map_or(Ok(None), |high| self.common_type(&low, high))?.unwrap_or(low.ty());
+                match (low.param_int(), high.map(|high| high.param_int())) {
+                    (None, _) | (_, Some(None)) => self.fail("a param loop must be defined over a param range"),
+                    (Some(low), high) => {
+                        Ok(ParamRange { low, high: high.flatten().map(|high| high - i128::from(*open)), stride: 1, ty })
+                    }
+                }
+            }
+            ExprKind::Binary(op, range, amount) if op == "by" || op == "#" => {
+                let (range, amount) = (self.param_range(range)?, self.param_int(amount)?);
+                match op.as_str() {
+                    "by" if amount == 0 => self.fail("the step argument of the 'by' operator is zero"),
+                    "by" => Ok(ParamRange { stride: range.stride * amount, ..range }),
+                    _ => Ok(ParamRange { high: Some(range.low + (amount - 1) * range.stride), ..range }),
+                }
+            }
+            _ => self.fail("a param loop must be defined over a bounded param range"),
+        }
+    }
+
+    pub(super) fn param_loop(
+        &mut self,
+        name: Option<Symbol>,
+        header: &'static ast::LoopHeader,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        let ParamRange { low, high: Some(high), stride, ty } = self.param_range(&header.iterand)? else {
+            return self.fail("a param loop must be defined over a bounded param range");
+        };
+        let count = if high < low { 0 } else { (high - low) / stride.abs() + 1 };
+        if count > MAX_UNROLLED {
+            return self.fail(format!("a param loop may have at most {MAX_UNROLLED} iterations, but this has {count}"));
+        }
+        let first = if stride > 0 { low } else { high };
+        self.unrolled_loop(
+            name,
+            header,
+            (0..count).map(|at| Value::Param(Param::wrapping(first + at * stride, ty))),
+            body,
+        )
+    }
+
+    /// The indices, if the loop is led by a tuple of types or of mixed types.
+    pub(super) fn heterogeneous_rows(&mut self, iterand: &Iterand) -> Check<Option<Vec<Value>>> {
+        let is_mixed = |value: &Value| {
+            value.ty().members().is_some_and(|members| {
+                let holds_references = matches!(value, Value::Tuple(_)) && !members[0].is_passed_by_value();
+                value.is_type() || !value.ty().is_homogeneous_tuple() || holds_references
+            })
+        };
+        if !iterand.values.iter().any(is_mixed) || !iterand.values.iter().all(|value| value.ty().members().is_some()) {
+            return Ok(None);
+        }
+        let size = iterand.values[0].ty().members().unwrap_or_default().len();
+        let columns =
+            iterand.values.iter().map(|value| self.destructure(value.clone(), size)).collect::<Check<Vec<_>>>()?;
+        let row = |at: usize| {
+            if iterand.is_zip {
+                Value::Tuple(columns.iter().map(|column| column[at].clone()).collect())
+            } else {
+                columns[0][at].clone()
+            }
+        };
+        Ok(Some((0..size).map(row).collect()))
+    }
+
+    pub(super) fn unrolled_loop(
+        &mut self,
+        name: Option<Symbol>,
+        header: &'static ast::LoopHeader,
+        indices: impl Iterator<Item = Value>,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        self.breakable(name, |c, _| {
+            for index in indices {
+                if c.body.diverged {
+                    break;
+                }
+                c.nested(|c| c.bind_index(header, index).and_then(|()| c.iteration(|c| c.block(body))))?;
+            }
+            Ok(())
+        })
+    }
+}

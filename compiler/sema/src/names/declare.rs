@@ -1,0 +1,167 @@
+//! Enters a block's procedures, types and uses into its scope before any statement is checked.
+//! A module's variables are entered too, and checked when first needed.
+
+use steeple_syntax::ast::{self, FunctionKind, Pattern, StmtKind, Storage, Visibility};
+use steeple_syntax::{Span, Symbol};
+
+use super::{Binding, Entry, ScopeId, ScopeKind};
+use crate::calls::{ProcId, Procedure};
+use crate::checker::{Check, Checker};
+use crate::objects::AggregateId;
+use crate::value::Value;
+
+index_vec::define_index_type! { pub struct VariableId = u32; }
+
+/// One declarator, with the type and initialiser that it shares with those after it.
+#[derive(Clone, Copy)]
+pub struct VariableSyntax {
+    pub storage: Storage,
+    pub pattern: &'static Pattern,
+    pub ty: Option<&'static ast::Expr>,
+    pub init: Option<&'static ast::Expr>,
+    pub group: &'static ast::Variables,
+    /// How many declarators later the type and initialiser are written.
+    pub borrowed_from: usize,
+}
+
+pub struct ModuleVariable {
+    pub name: ast::Name,
+    pub syntax: VariableSyntax,
+    pub scope: ScopeId,
+    pub is_private: bool,
+    pub state: VariableState,
+    pub global: Option<steeple_ir::GlobalId>,
+}
+
+#[derive(Clone)]
+pub enum VariableState {
+    Unchecked,
+    Checking,
+    Known(Value),
+}
+
+impl VariableSyntax {
+    pub fn all(group: &'static ast::Variables) -> Vec<VariableSyntax> {
+        let declarators = &group.declarators;
+        let each = declarators.iter().enumerate().map(|(at, declarator)| {
+            let borrowed_from = declarators[at..].iter().position(|d| d.ty.is_some() || d.init.is_some()).unwrap_or(0);
+            let source = &declarators[at + borrowed_from];
+            let (ty, init) = (source.ty.as_ref(), source.init.as_ref());
+            VariableSyntax { storage: group.storage, pattern: &declarator.pattern, ty, init, group, borrowed_from }
+        });
+        each.collect()
+    }
+
+    pub fn names(&self) -> Vec<ast::Name> {
+        fn collect(pattern: &Pattern, names: &mut Vec<ast::Name>) {
+            match pattern {
+                Pattern::Name(name) if name.symbol == "_" => {}
+                Pattern::Name(name) => names.push(*name),
+                Pattern::Tuple(members, _) => members.iter().for_each(|member| collect(member, names)),
+            }
+        }
+        let mut names = Vec::new();
+        collect(self.pattern, &mut names);
+        names
+    }
+
+    pub fn span(&self) -> Span {
+        match self.pattern {
+            Pattern::Name(name) => name.span,
+            Pattern::Tuple(_, span) => *span,
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub fn declare_all(&mut self, statements: &'static [ast::Stmt]) -> Check<()> {
+        statements.iter().try_for_each(|stmt| self.at(stmt.span, |c| c.declare_one(stmt)))
+    }
+
+    pub fn is_module_scope(&self, scope: ScopeId) -> bool {
+        matches!(self.scopes[scope].kind, ScopeKind::Module(_))
+    }
+
+    fn declare_one(&mut self, stmt: &'static ast::Stmt) -> Check<()> {
+        let (scope, is_private) = (self.scope, stmt.visibility == Visibility::Private);
+        let (name, binding) = match &stmt.kind {
+            StmtKind::Use(_) | StmtKind::Import(_) => {
+                self.scopes[scope].pending_uses.push(stmt);
+                return Ok(());
+            }
+            StmtKind::Function(function) => return self.declare_procedure(function, is_private, None).map(drop),
+            StmtKind::Aggregate(aggregate) => {
+                (aggregate.name, Binding::Aggregate(self.declare_aggregate(aggregate, stmt)?))
+            }
+            StmtKind::Enum(declared) => (declared.name, Binding::Value(self.declare_enum(declared).into())),
+            StmtKind::Module(module) => (module.name, self.submodule(module.name, &module.body)?),
+            StmtKind::Include { name, .. } => {
+                let statements = self.included_module(*name)?;
+                (*name, self.submodule(*name, statements)?)
+            }
+            StmtKind::Variables(group) if self.is_module_scope(scope) => {
+                for syntax in VariableSyntax::all(group) {
+                    for name in syntax.names() {
+                        let id = self.variables.push(ModuleVariable {
+                            name,
+                            syntax,
+                            scope,
+                            is_private,
+                            state: VariableState::Unchecked,
+                            global: None,
+                        });
+                        self.define(name, Binding::Variable(id), is_private)?;
+                    }
+                }
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        self.define(name, binding, is_private)
+    }
+
+    fn submodule(&mut self, name: ast::Name, statements: &'static [ast::Stmt]) -> Check<Binding> {
+        let module = self.declare_module(name, statements, self.scope)?;
+        Ok(Binding::Value(Value::Module(self.modules[module].scope)))
+    }
+
+    pub fn define(&mut self, name: ast::Name, binding: Binding, is_private: bool) -> Check<()> {
+        match self.scopes[self.scope].names.insert(name.symbol, Entry { binding, is_private }) {
+            None | Some(Entry { binding: Binding::Uninitialised, .. }) => Ok(()),
+            Some(_) => self.at(name.span, |c| c.fail(format!("symbol {} is multiply defined", name.symbol))),
+        }
+    }
+
+    /// A procedure that no name refers to.
+    pub fn new_procedure(&mut self, ast: &'static ast::Function, owner: Option<AggregateId>) -> ProcId {
+        let is_library = self.is_library(ast.name.span);
+        self.procedures.push(Procedure { ast, scope: self.scope, owner, is_private: false, is_library, receiver: None })
+    }
+
+    pub fn declare_procedure(
+        &mut self,
+        ast: &'static ast::Function,
+        is_private: bool,
+        owner: Option<AggregateId>,
+    ) -> Check<ProcId> {
+        let id = self.new_procedure(ast, owner);
+        let name: Symbol = ast.name.symbol;
+        if ast.kind == FunctionKind::Operator || ast.receiver.is_some() {
+            if owner.is_some() || self.is_module_scope(self.scope) {
+                self.travelling.entry(name).or_default().push(id);
+            } else {
+                self.scopes[self.scope].methods.push(id);
+            }
+        } else if owner.is_none() {
+            self.procedures[id].is_private = is_private;
+            match self.scopes[self.scope].names.get_mut(&name) {
+                Some(Entry { binding: Binding::Procedures(overloads), is_private: all_private }) => {
+                    overloads.push(id);
+                    *all_private &= is_private;
+                }
+                _ => self.define(ast.name, Binding::Procedures(vec![id]), is_private)?,
+            }
+        }
+        Ok(id)
+    }
+}

@@ -1,0 +1,194 @@
+//! Whatever depends on an object's dynamic class. Each such call goes to a function that switches on the class id;
+//! these are written last, when every class that has instances is known. So kernels need no function pointers.
+
+use std::rc::Rc;
+
+use steeple_ir::{BinaryOp, Expr, Piece, Stmt, Type};
+use steeple_syntax::{Span, Symbol};
+
+use crate::calls::{Call, Instance, InstanceId, InstanceKey, Match, Outcome, Shape};
+use crate::checker::{Check, Checker};
+use crate::loops::Order;
+use crate::names::ScopeId;
+use crate::types::{Applied, Management, Ty};
+use crate::value::{Value, positional};
+
+type Arm = Rc<dyn Fn(&mut Checker, Value, Vec<Value>) -> Check<Value>>;
+
+#[derive(Clone)]
+pub struct Dispatcher {
+    purpose: Purpose,
+    /// The object's, then the other arguments'.
+    shapes: Vec<Shape>,
+    instance: InstanceId,
+    arm: Arm,
+    scope: ScopeId,
+    span: Span,
+    /// How many classes there were when it was last written.
+    written_for: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Method(InstanceId),
+    Procedure(Symbol),
+    IsInstanceOf(Applied),
+    Name,
+    Delete,
+}
+
+impl Checker<'_> {
+    fn dispatcher(&mut self, purpose: Purpose, shapes: Vec<Shape>, template: Instance, arm: Arm) -> InstanceId {
+        if let Some(known) = self.dispatchers.iter().find(|known| known.purpose == purpose && known.shapes == shapes) {
+            return known.instance;
+        }
+        let instance = self.new_instance("dispatch", self.span, template);
+        self.dispatchers.push(Dispatcher {
+            purpose,
+            shapes,
+            instance,
+            arm,
+            scope: self.scope,
+            span: self.user_span,
+            written_for: None,
+        });
+        instance
+    }
+
+    fn dispatch(
+        &mut self,
+        purpose: Purpose,
+        object: Value,
+        args: Vec<Value>,
+        template: Instance,
+        arm: Arm,
+    ) -> Check<Value> {
+        let Some(class) = object.ty().aggregate() else { return self.fail("dispatch needs an object") };
+        let mut shapes = vec![Shape::Value(class.managed(Management::Borrowed))];
+        let mut exprs = vec![self.operand(object)?.expr];
+        for arg in args {
+            shapes.push(self.pass_as_is(arg, &mut exprs)?.0);
+        }
+        let instance = self.dispatcher(purpose, shapes, template, arm);
+        self.emit_call(instance, exprs)
+    }
+
+    /// Writes the dispatchers that have not seen every class; false if there were none.
+    pub fn write_dispatchers(&mut self) -> Check<bool> {
+        let mut wrote = false;
+        for at in 0..self.dispatchers.len() {
+            let count = Some(self.classes.len());
+            if std::mem::replace(&mut self.dispatchers[at].written_for, count) != count {
+                let dispatcher = self.dispatchers[at].clone();
+                self.at(dispatcher.span, |c| {
+                    c.emit_instance(dispatcher.instance, |c| c.write_dispatcher(&dispatcher))
+                })?;
+                wrote = true;
+            }
+        }
+        Ok(wrote)
+    }
+
+    fn write_dispatcher(&mut self, dispatcher: &Dispatcher) -> Check<()> {
+        self.scope = dispatcher.scope;
+        let args = dispatcher.shapes.iter().map(|shape| Ok(self.receive_argument("", shape)?.borrowed()));
+        let mut args = args.collect::<Check<Vec<_>>>()?;
+        self.finish_parameters(dispatcher.instance);
+        let object = self.operand(args.remove(0))?;
+        let id = self.object_header(object.expr.clone(), "_classId")?.load();
+        let id = self.snapshot(id);
+        let Some(base) = object.ty.aggregate() else { return Ok(()) };
+        for (at, class) in self.classes.clone().into_iter().enumerate() {
+            if self.ancestor_matching(class, base)?.is_none() {
+                continue;
+            }
+            self.when(id.clone().binary(BinaryOp::Eq, Expr::int(at as i64, Type::I32)), |c| {
+                let result = (dispatcher.arm)(
+                    c,
+                    Value::rvalue(object.expr.clone(), class.managed(Management::Borrowed)),
+                    args.clone(),
+                )?;
+                if !c.instances[dispatcher.instance].is_iterator {
+                    return c.return_value(result);
+                }
+                let source = c.source(result)?;
+                c.traverse(&source, Order::SERIAL, &mut |c, item| c.yield_value(item))?;
+                c.return_stmt(None)
+            })?;
+        }
+        self.halt(vec![Piece::Literal("halt reached - a method is called on an object that was deleted".into())]);
+        self.emit(Stmt::Unreachable);
+        self.body.diverged = true;
+        Ok(())
+    }
+
+    pub fn may_be_overridden(&self, instance: InstanceId, found: &Match) -> bool {
+        let procedure = self.procedures[found.candidate.procedure];
+        let name = procedure.ast.name.symbol;
+        let is_overridden =
+            || self.procedures.iter().any(|other| other.ast.is_override && other.ast.name.symbol == name);
+        found.receiver.is_some_and(|fit| fit.formal.class().is_some_and(|class| class.nilable == Some(false)))
+            && procedure.ast.this_intent != steeple_syntax::ast::Intent::Type
+            && !matches!(self.instances[instance].outcome, Some(Outcome::Static(_)) | None)
+            && is_overridden()
+    }
+
+    pub fn virtual_instance(&mut self, key: InstanceKey, base: InstanceId) -> Check<InstanceId> {
+        let procedure = self.procedures[key.procedure];
+        let template = Instance { return_type: None, ..self.instances[base].clone() };
+        let arm: Arm = Rc::new(move |c, object, args| {
+            let mut actuals = Vec::new();
+            for (formal, value) in procedure.formals().iter().zip(args) {
+                actuals.extend(if formal.variadic.is_some() { c.tuple_members(value)? } else { vec![value] });
+            }
+            let call = Call::method(object, procedure.ast.name.symbol, positional(actuals));
+            let call = Call { is_virtual: false, has_parens: procedure.ast.formals.is_some(), ..call };
+            c.try_method(&call)?.ok_or_else(|| c.unresolved_method(&call))
+        });
+        Ok(self.dispatcher(Purpose::Method(base), key.shapes, template, arm))
+    }
+
+    pub fn dispatch_procedure(&mut self, name: Symbol, object: Value, args: Vec<Value>) -> Check<Value> {
+        let arm: Arm =
+            Rc::new(move |c, object, args| c.call_in(c.scope, name, positional(std::iter::once(object).chain(args))));
+        self.dispatch(Purpose::Procedure(name), object, args, Instance::generated(Outcome::Value(Ty::VOID), true), arm)
+    }
+
+    pub fn class_name(&mut self, object: Value) -> Check<Value> {
+        let string = self.library_type("string", Vec::new())?;
+        let arm: Arm = Rc::new(|c, object, _| {
+            c.string(&object.ty().aggregate().map(|class| c.show_applied(class)).unwrap_or_default())
+        });
+        self.dispatch(Purpose::Name, object, Vec::new(), Instance::generated(Outcome::Value(string), false), arm)
+    }
+
+    /// False for nil.
+    pub fn is_instance_of(&mut self, object: Value, wanted: Applied) -> Check<Expr> {
+        let arm: Arm = Rc::new(move |c, object, _| {
+            let ancestor = object.ty().aggregate().map(|class| c.ancestor_matching(class, wanted)).transpose()?;
+            Ok(Value::bool(ancestor.flatten().is_some()))
+        });
+        let template = Instance::generated(Outcome::Value(Ty::BOOL), false);
+        let fits = self.short_circuit(true, object.clone(), |c| {
+            c.dispatch(Purpose::IsInstanceOf(wanted), object, Vec::new(), template, arm)
+        })?;
+        Ok(self.operand(fits)?.expr)
+    }
+
+    /// Deinitialises and frees an object, unless it is nil.
+    pub fn delete_object(&mut self, object: Value) -> Check<()> {
+        let arm: Arm = Rc::new(|c, object, _| {
+            let object = c.operand(object)?;
+            let mut next = object.ty.aggregate();
+            while let Some(class) = next {
+                let fields = c.object_place(object.expr.clone(), class)?;
+                c.deinitialise(class, Value::rvalue(object.expr.clone(), class.managed(Management::Borrowed)), fields)?;
+                next = c.parent_of(class)?;
+            }
+            c.hook("_freeObject", vec![Value::rvalue(object.expr.cast(Type::RAW), Ty::RAW)])
+        });
+        let pointer = self.operand(object.clone())?.expr;
+        let template = Instance::generated(Outcome::Value(Ty::VOID), false);
+        self.when(self.is_set(pointer), |c| c.dispatch(Purpose::Delete, object, Vec::new(), template, arm).map(drop))
+    }
+}

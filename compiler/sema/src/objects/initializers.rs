@@ -1,0 +1,478 @@
+//! Initializers. A generic type's initializer runs twice: a probe that stops once the type is known, then for real.
+
+use std::mem::replace;
+
+use steeple_ir::Stmt;
+use steeple_syntax::Symbol;
+use steeple_syntax::ast::{self, ExprKind, Storage};
+
+use super::FieldDecl;
+use crate::body::FrameKind;
+use crate::calls::{Call, InstanceKey, Match};
+use crate::checker::{Check, Checker, leak};
+use crate::names::{ScopeId, ScopeKind};
+use crate::types::{Applied, Management, Role, Ty};
+use crate::value::{Access, Actual, Operand, Static, Value};
+
+#[derive(Clone)]
+pub struct Construction {
+    target: Applied,
+    /// `None` in a probe.
+    this: Option<Operand>,
+    /// The fields initialised so far, parents' included.
+    values: Vec<Value>,
+    scope: ScopeId,
+    /// The scope that binds the initializer's `this`.
+    method: Option<ScopeId>,
+    has_parent_run: bool,
+    is_complete: bool,
+}
+
+impl Construction {
+    pub fn progress(&self) -> (usize, bool) {
+        (self.values.len(), self.is_complete)
+    }
+}
+
+impl Checker<'_> {
+    /// The initializer that takes `args`, if `target` declares any of this name.
+    fn find_initializer(
+        &mut self,
+        target: Applied,
+        this: Value,
+        name: &str,
+        args: &[Actual],
+    ) -> Check<Option<(Call, Match)>> {
+        let candidates = self.own_methods(target, name)?;
+        let plain = Call { promotes: false, is_virtual: false, ..Call::method(this, name.into(), args.to_vec()) };
+        if candidates.is_empty() {
+            return Ok(None);
+        }
+        // What the type already fixes is passed by name.
+        let mut with_statics = plain.clone();
+        for field in self.fields(target.decl)?.iter().filter(|field| field.is_static() && name == "init") {
+            if let Some(known) = field.generic_index.and_then(|at| target.args[at])
+                && args.iter().all(|arg| arg.name != Some(field.name))
+            {
+                with_statics.args.push(Actual { name: Some(field.name), value: known.into() });
+            }
+        }
+        let is_same = with_statics.args.len() == args.len();
+        for call in [with_statics, plain.clone()].into_iter().skip(is_same.into()) {
+            if let Some(found) = self.resolve(&call, &candidates)? {
+                return Ok(Some((call, found)));
+            }
+        }
+        if name == "init" { Err(self.unresolved(&plain, &candidates)) } else { Ok(None) }
+    }
+
+    fn this_type(&self, applied: Applied) -> Ty {
+        let ty = self.type_for(applied);
+        if ty.class().is_some() { applied.managed(Management::Borrowed) } else { ty }
+    }
+
+    pub fn has_initializer_from(&mut self, target: Applied, source: &Value) -> Check<bool> {
+        let this = self.this_type(target).into();
+        Ok(self.find_initializer(target, this, "init=", &[source.clone().into()])?.is_some())
+    }
+
+    /// A new record, or a new borrowed object, which the caller owns.
+    pub fn construct(&mut self, declared: Applied, name: &str, args: Vec<Actual>) -> Check<Operand> {
+        let plan = self.find_initializer(declared, self.this_type(declared).into(), name, &args)?;
+        let target = self.constructed_type(declared, &plan, &args)?;
+        let ty = self.this_type(target);
+        let lowered = self.lower(ty)?;
+        let this = if ty.class().is_some() { Some(self.allocate_object(target)?) } else { None };
+        let this = self.declare("", lowered, this);
+        let this = Operand::at(self.local(this), ty, Access::Mutable);
+        self.run_initializer(declared, &this, plan, args)?;
+        if name == "init" {
+            self.run_postinit(target, &this)?;
+        }
+        Ok(this.with_access(Access::Frozen))
+    }
+
+    fn run_initializer(
+        &mut self,
+        declared: Applied,
+        this: &Operand,
+        plan: Option<(Call, Match)>,
+        args: Vec<Actual>,
+    ) -> Check<()> {
+        match plan {
+            Some((call, mut found)) => {
+                found.receiver.iter_mut().for_each(|fit| fit.formal = this.ty);
+                self.invoke(&Call { receiver: Some(this.clone().into()), ..call }, &found).map(drop)
+            }
+            None => self.default_initializer(declared, Some(this.clone()), args).map(drop),
+        }
+    }
+
+    fn run_postinit(&mut self, class: Applied, this: &Operand) -> Check<()> {
+        let own = self.own_methods(class, "postinit")?;
+        let calls_parent = own.iter().any(|method| {
+            let body = self.procedures[method.procedure].ast.body.as_deref().unwrap_or_default();
+            crate::names::mentions(body).iter().any(|mention| mention.name == "super")
+        });
+        if let Some(parent) = self.parent_of(class)?
+            && !calls_parent
+        {
+            self.run_postinit(parent, this)?;
+        }
+        let call = Call { is_virtual: false, ..Call::method(this.clone().into(), "postinit".into(), Vec::new()) };
+        self.try_call(&call, &own).map(drop)
+    }
+
+    fn constructed_type(&mut self, declared: Applied, plan: &Option<(Call, Match)>, args: &[Actual]) -> Check<Applied> {
+        if !declared.is_generic() {
+            return Ok(declared);
+        }
+        let Some((call, found)) = plan else {
+            return self.speculate(|c| c.default_initializer(declared, None, args.to_vec()));
+        };
+        let procedure = found.candidate.procedure;
+        let key = InstanceKey { procedure, shapes: self.speculate(|c| c.pass_arguments(call, found))?.shapes };
+        if let Some(&known) = self.constructed_types.get(&key) {
+            return Ok(known);
+        }
+        let mut target = declared;
+        let ast = self.procedures[procedure].ast;
+        self.as_callee(procedure, |c| {
+            c.in_new_body("probe", ast.name.span, |c| {
+                c.receive_formals(&key)?;
+                c.initializer_body(ast.body.as_deref().unwrap_or_default())?;
+                target = c.construction()?.target;
+                Ok(())
+            })
+        })?;
+        self.constructed_types.insert(key, target);
+        Ok(target)
+    }
+
+    fn construction(&mut self) -> Check<&mut Construction> {
+        if self.body.construction.is_none() {
+            return self.fail("this can appear only in an initializer");
+        }
+        Ok(self.body.construction.as_mut().expect("checked above"))
+    }
+
+    fn begin_construction(
+        &mut self,
+        declared: Applied,
+        this: Option<Operand>,
+        method: Option<ScopeId>,
+    ) -> Check<Option<Construction>> {
+        let target = this.as_ref().and_then(|this| this.ty.aggregate()).unwrap_or(declared);
+        let has_parent_run =
+            self.parent_of(target)?.map(|parent| self.parent_of(parent)).transpose()?.flatten().is_none();
+        let scope = self.field_scope(target);
+        Ok(self.body.construction.replace(Construction {
+            target,
+            this,
+            values: Vec::new(),
+            scope,
+            method,
+            has_parent_run,
+            is_complete: false,
+        }))
+    }
+
+    fn enclosing_method(&self) -> Option<ScopeId> {
+        self.enclosing(self.scope).find(|scope| self.scopes[*scope].kind == ScopeKind::Method)
+    }
+
+    pub fn initializer_body(&mut self, statements: &'static [ast::Stmt]) -> Check<()> {
+        let this = self.this()?;
+        let Some(declared) = this.ty().aggregate() else { return self.fail("only a record or class has initializers") };
+        let this = if let Value::Data(operand) = this { Some(operand) } else { None };
+        self.begin_construction(declared, this, self.enclosing_method())?;
+        self.block(statements)?;
+        if self.body.diverged { Ok(()) } else { self.complete_construction() }
+    }
+
+    /// Gives each field the argument of its name or position, or else its default.
+    fn default_initializer(&mut self, declared: Applied, this: Option<Operand>, args: Vec<Actual>) -> Check<Applied> {
+        let shape = self.shape(declared.decl)?;
+        let mut first = 0;
+        let mut ancestor = shape.parent;
+        while let Some(class) = ancestor {
+            if !self.own_methods(class, "init")?.is_empty() {
+                first = shape.inherited;
+            }
+            ancestor = self.parent_of(class)?;
+        }
+        let is_open = |field: &FieldDecl| {
+            !(field.is_static() && field.generic_index.is_some_and(|at| declared.args[at].is_some()))
+        };
+        let is_named = |field: &FieldDecl| args.iter().any(|arg| arg.name == Some(field.name));
+        let mut unnamed =
+            (first..shape.fields.len()).filter(|at| is_open(&shape.fields[*at]) && !is_named(&shape.fields[*at]));
+        let mut given = vec![None; shape.fields.len()];
+        for arg in &args {
+            let at = arg
+                .name
+                .map_or_else(|| unnamed.next(), |name| shape.fields.iter().position(|field| field.name == name));
+            let Some(at) = at.filter(|at| *at >= first) else {
+                let call = Call::method(self.type_for(declared).into(), "init".into(), args.clone());
+                return Err(self.unresolved(&call, &[]));
+            };
+            given[at] = Some(arg.value.clone());
+        }
+        let outer = self.begin_construction(declared, this, None)?;
+        let has_user_parent = first > 0 || self.has_ancestor_initializer(declared)?;
+        self.construction()?.has_parent_run |= !has_user_parent;
+        let diverged = self.body.diverged;
+        let result = given.into_iter().enumerate().skip(first).try_for_each(|(at, value)| {
+            self.initialise_fields_before(at)?;
+            if self.is_probe_done() { Ok(()) } else { self.initialise_field(value) }
+        });
+        let result = result.and_then(|()| self.complete_construction());
+        self.body.diverged = diverged;
+        let finished = replace(&mut self.body.construction, outer);
+        result.map(|()| finished.map_or(declared, |construction| construction.target))
+    }
+
+    fn has_ancestor_initializer(&mut self, class: Applied) -> Check<bool> {
+        let Some(parent) = self.parent_of(class)? else { return Ok(false) };
+        Ok(!self.own_methods(parent, "init")?.is_empty() || self.has_ancestor_initializer(parent)?)
+    }
+
+    /// A record with a copy of each field, so that its arrays are declared over its own domains.
+    pub fn copy_fields(&mut self, source: Operand, record: Applied) -> Check<Operand> {
+        let lowered = self.lower(source.ty)?;
+        let copy = self.declare("", lowered, None);
+        let copy = Operand::at(self.local(copy), source.ty, Access::Mutable);
+        let names: Vec<Symbol> = self.layout(record)?.fields.borrow().iter().map(|field| field.name).collect();
+        let args = names
+            .into_iter()
+            .zip(self.field_values(source.into())?)
+            .map(|(name, value)| Actual { name: Some(name), value });
+        self.default_initializer(record, Some(copy.clone()), args.collect())?;
+        Ok(copy)
+    }
+
+    fn is_probe_done(&self) -> bool {
+        self.body
+            .construction
+            .as_ref()
+            .is_some_and(|construction| construction.this.is_none() && !construction.target.is_generic())
+    }
+
+    /// Runs the parent's initializer and those of the omitted fields, as far as the field at `end`.
+    pub fn initialise_fields_before(&mut self, end: usize) -> Check<()> {
+        if !self.construction()?.has_parent_run {
+            self.delegate(true, Vec::new())?;
+        }
+        while self.construction()?.values.len() < end && !self.is_probe_done() {
+            self.initialise_field(None)?;
+        }
+        Ok(())
+    }
+
+    /// `init this`
+    pub fn complete_construction(&mut self) -> Check<()> {
+        let Construction { target, is_complete, .. } = *self.construction()?;
+        if !is_complete {
+            let count = self.fields(target.decl)?.len();
+            self.initialise_fields_before(count)?;
+            self.construction()?.is_complete = true;
+            if let Some(this) = self.construction()?.this.clone().filter(|this| this.ty.class().is_some()) {
+                self.set_class_id(this.expr, target)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn initialise_field(&mut self, given: Option<Value>) -> Check<()> {
+        let Construction { target, scope, .. } = *self.construction()?;
+        let (this, at) = (self.construction()?.this.clone(), self.construction()?.values.len());
+        let field = &self.fields(target.decl)?[at];
+        let known = field
+            .generic_index
+            .and_then(|at| target.args[at])
+            .filter(|known| !matches!(known, Static::Type(ty) if ty.is_generic()));
+        let value = if field.is_static() {
+            let stated = given.is_some();
+            let value =
+                self.in_field_scope(scope, field, |c| c.static_value(field.syntax, given.or(known.map(Value::from))))?;
+            if stated && known.is_some() && value.as_static() != known {
+                return self.fail(format!(
+                    "this initializer gives '{}' another value than the type '{}' has",
+                    field.name,
+                    self.show_applied(target)
+                ));
+            }
+            value
+        } else {
+            self.framed(FrameKind::Plain, |c| c.initialise_stored_field(field, scope, this, given))?
+        };
+        self.note_field(field, value)
+    }
+
+    fn note_field(&mut self, field: &FieldDecl, value: Value) -> Check<()> {
+        let construction = self.construction()?;
+        if let Some(at) = field.generic_index {
+            let mut args = construction.target.args.to_vec();
+            args[at] = Some(value.as_static().filter(|_| field.is_static()).unwrap_or(Static::Type(value.ty())));
+            construction.target.args = leak(args);
+        }
+        construction.values.push(value.clone());
+        let scope = construction.scope;
+        self.bind_in(scope, field.name, value);
+        self.body.diverged |= self.is_probe_done();
+        Ok(())
+    }
+
+    fn initialise_stored_field(
+        &mut self,
+        field: &FieldDecl,
+        scope: ScopeId,
+        this: Option<Operand>,
+        given: Option<Value>,
+    ) -> Check<Value> {
+        let place = this.map(|this| self.member(this.into(), field.name)).transpose()?;
+        let (declared, given) = self.in_field_scope(scope, field, |c| {
+            let declared = match (field.syntax.ty, &place) {
+                (Some(ty), _)
+                    if let declared = c.type_expr(ty)?
+                        && (!declared.ty().is_generic() || place.is_none()) =>
+                {
+                    declared
+                }
+                (_, Some(place)) => place.ty().into(),
+                _ => Ty::ANY.into(),
+            };
+            Ok::<_, Box<_>>((declared, given))
+        })?;
+        let owned = match (given, field.syntax.init) {
+            (Some(value), _) => self.own_as(value, &declared)?,
+            (None, init) => self.in_field_scope(scope, field, |c| c.initial_value(Some(declared), init))?,
+        };
+        let Some(Value::Data(place)) = place else { return self.placeholder(owned.ty) };
+        if place.ty != owned.ty {
+            return self.fail(format!(
+                "cannot initialize '{}' of type '{}' from '{}'",
+                field.name,
+                self.show(place.ty),
+                self.show(owned.ty)
+            ));
+        }
+        let target = self.place_of(&place);
+        self.emit(Stmt::Assign(target, owned.expr));
+        Ok(place
+            .with_access(if field.syntax.storage == Storage::Const { Access::Frozen } else { Access::Mutable })
+            .into())
+    }
+
+    /// `super.init(args)`, or else `init(args)`.
+    fn delegate(&mut self, to_parent: bool, args: Vec<Actual>) -> Check<()> {
+        let Construction { target, .. } = *self.construction()?;
+        let this = self.construction()?.this.clone();
+        self.construction()?.has_parent_run = true;
+        let callee = if to_parent { self.parent_of(target)? } else { Some(target) };
+        let Some(callee) = callee.filter(|callee| self.aggregates[callee.decl].ast.name.symbol != "RootClass") else {
+            return Ok(());
+        };
+        let declared = match self.shape(target.decl)? {
+            shape if to_parent => shape.parent.unwrap_or(callee),
+            shape => shape.unapplied,
+        };
+        // The arguments may or may not repeat what the type already fixes.
+        let declared = if self
+            .speculate(|c| c.initializer_gives(declared, &args))
+            .is_ok_and(|made| made == callee || this.is_none())
+        {
+            declared
+        } else {
+            callee
+        };
+        let plan = self.find_initializer(declared, self.this_type(declared).into(), "init", &args)?;
+        let made = match &this {
+            Some(this) => {
+                let this = Operand { ty: self.this_type(callee), ..this.clone() };
+                self.run_initializer(declared, &this, plan, args).map(|()| callee)?
+            }
+            None => self.constructed_type(declared, &plan, &args)?,
+        };
+        let whole = match this {
+            Some(this) => this.into(),
+            None => self.placeholder(self.this_type(made))?,
+        };
+        for field in self.fields(made.decl)? {
+            let value = self.member(whole.clone(), field.name)?;
+            self.note_field(field, value)?;
+        }
+        self.construction()?.is_complete = !to_parent;
+        Ok(())
+    }
+
+    fn initializer_gives(&mut self, declared: Applied, args: &[Actual]) -> Check<Applied> {
+        let plan = self.find_initializer(declared, self.this_type(declared).into(), "init", args)?;
+        self.constructed_type(declared, &plan, args)
+    }
+
+    /// Handles the call if it is `init(...)`, `this.init(...)` or `super.init(...)` in an initializer.
+    pub fn initializer_call(&mut self, callee: &'static ast::Expr, args: &'static [ast::Arg]) -> Check<Option<Value>> {
+        let to_parent = match &callee.kind {
+            _ if self.body.construction.is_none() => return Ok(None),
+            ExprKind::Ident(name) if name == "init" => false,
+            ExprKind::Member(base, name) if name.symbol == "init" => base.kind == ExprKind::Ident("super".into()),
+            _ => return Ok(None),
+        };
+        let args = self.actuals(args)?;
+        self.delegate(to_parent, args)?;
+        Ok(Some(Value::VOID))
+    }
+
+    /// The position of the field `name`, while the enclosing initializer is in its first phase.
+    fn pending_field(&mut self, name: Symbol) -> Check<Option<usize>> {
+        match &self.body.construction {
+            Some(construction) if !construction.is_complete && construction.method == self.enclosing_method() => {
+                Ok(self.fields(construction.target.decl)?.iter().rposition(|field| field.name == name))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub fn field_under_construction(&mut self, name: Symbol) -> Check<Option<Value>> {
+        let Some(at) = self.pending_field(name)? else { return Ok(None) };
+        let target = self.construction()?.target;
+        let shape = self.shape(target.decl)?;
+        if let Some(known) =
+            shape.fields[at].generic_index.and_then(|at| target.args[at]).filter(|_| shape.fields[at].is_static())
+        {
+            return Ok(Some(known.into()));
+        }
+        if at < shape.inherited || target.role != Role::Plain {
+            self.initialise_fields_before(at + 1)?;
+        }
+        match self.construction()?.values.get(at).cloned() {
+            Some(value) => Ok(Some(value)),
+            None => self.fail(format!("field \"{name}\" used before it is initialized")),
+        }
+    }
+
+    /// Handles the assignment if it is the first to a field, in an initializer.
+    pub fn initialise_by_assignment(&mut self, target: &'static ast::Expr, value: &'static ast::Expr) -> Check<bool> {
+        let name = match &target.kind {
+            _ if self.body.construction.is_none() => return Ok(false),
+            ExprKind::Ident(name) if self.lookup(self.scope, *name)?.receiver.is_some() => *name,
+            ExprKind::Member(base, name) if base.kind == ExprKind::Ident("this".into()) => name.symbol,
+            _ => return Ok(false),
+        };
+        let Some(at) = self.pending_field(name)? else { return Ok(false) };
+        let decl = self.construction()?.target.decl;
+        if at < self.construction()?.values.len().max(self.shape(decl)?.inherited) {
+            return Ok(false);
+        }
+        if self.body.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. } | FrameKind::Task { .. })) {
+            return self.fail(format!("can't initialize field \"{name}\" inside a loop"));
+        }
+        self.initialise_fields_before(at)?;
+        if !self.is_probe_done() {
+            let value = self.expr(value)?;
+            self.initialise_field(Some(value))?;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,242 @@
+//! Moves, copies and default values.
+//!
+//! An "owned" operand is bits that no cleanup refers to yet: whoever gets it must store it, or make it a temporary.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use steeple_ir::{Expr, Local, PlaceKind, Stmt};
+use steeple_syntax::{Symbol, ast};
+
+use crate::body::{Cleanup, FrameKind};
+use crate::calls::Procedure;
+use crate::checker::{Check, Checker};
+use crate::names::{Binding, mentions};
+use crate::types::{Management, Role, Ty, TyKind};
+use crate::value::{Access, Operand, Value};
+
+impl Checker<'_> {
+    /// Makes the current frame responsible for the value in `local`.
+    pub fn adopt(&mut self, local: Local, ty: Ty) -> Check<Operand> {
+        let mut operand = Operand::at(self.local(local), ty, Access::Frozen);
+        if !self.is_plain(ty)? {
+            let code = self.drop_code(self.local(local), ty)?;
+            self.on_exit(Cleanup::Code { owner: Some(local), code });
+            operand.owner = Some(local);
+        }
+        Ok(operand)
+    }
+
+    /// Keeps an owned value until the end of the statement.
+    pub fn temporary(&mut self, owned: Operand) -> Check<Operand> {
+        if self.is_plain(owned.ty)? {
+            return Ok(owned.with_access(Access::Frozen));
+        }
+        let local = self.declare("", owned.expr.ty, Some(owned.expr));
+        self.adopt(local, owned.ty)
+    }
+
+    /// Writes bits to a place that holds no value.
+    pub fn store(&mut self, place: Value, bits: Expr) -> Check<()> {
+        let place = self.operand(place)?;
+        let place = self.place_of(&place);
+        self.emit(Stmt::Assign(place, bits));
+        Ok(())
+    }
+
+    /// The type of a variable initialised from `value`.
+    pub fn stored_type(&mut self, value: &Value) -> Check<Ty> {
+        let ty = value.ty();
+        let changes = |ty: &Ty| ty.is_stream() || ty.role() == Role::Slice;
+        if changes(&ty)
+            || matches!(value, Value::Tuple(_)) && ty.members().is_some_and(|members| members.iter().any(changes))
+        {
+            return Ok(self.speculate(|c| c.own(value.clone()))?.ty);
+        }
+        Ok(ty)
+    }
+
+    /// Moves the value if nothing else can use it, or else copies it.
+    pub fn own(&mut self, value: Value) -> Check<Operand> {
+        let ty = value.ty();
+        match value {
+            Value::Tuple(members) => self.own_members(members.iter().map(|member| (member.clone(), Ty::ANY)).collect()),
+            Value::Lazy(_) | Value::Data(_) if ty.is_stream() || ty.role() == Role::Slice => self.collect(value),
+            Value::Data(operand) => match operand.owner {
+                Some(owner) => {
+                    self.release(owner);
+                    Ok(operand.borrowed())
+                }
+                None => self.copy(operand),
+            },
+            other => self.operand(other),
+        }
+    }
+
+    fn own_members(&mut self, members: Vec<(Value, Ty)>) -> Check<Operand> {
+        let owned =
+            members.into_iter().map(|(member, ty)| self.own_as(member, &ty.into())).collect::<Check<Vec<_>>>()?;
+        self.aggregate_value(
+            Ty::tuple(owned.iter().map(|member| member.ty).collect()),
+            owned.into_iter().map(|member| member.expr).collect(),
+        )
+    }
+
+    fn copy(&mut self, source: Operand) -> Check<Operand> {
+        let ty = source.ty;
+        match (ty.kind(), ty.management()) {
+            _ if self.is_plain(ty)? => Ok(source),
+            _ if ty.is_array() => self.collect(source.into()),
+            (TyKind::Record(record), _) if self.has_initializer_from(record, &source.clone().into())? => {
+                self.construct(record, "init=", vec![Value::from(source).into()])
+            }
+            (TyKind::Record(record), _) => self.copy_fields(source, record),
+            (_, Some(Management::Shared)) => {
+                let object = self.snapshot(source.expr);
+                self.when(self.is_set(object.clone()), |c| c.add_sharers(object.clone(), 1).map(drop))?;
+                Ok(Operand::rvalue(object, ty))
+            }
+            (_, Some(_)) if source.access != Access::Mutable => {
+                self.fail(format!("cannot transfer ownership from a constant of type '{}'", self.show(ty)))
+            }
+            (_, Some(_)) => {
+                let source = self.settle(source);
+                let object = self.snapshot(source.expr.clone());
+                self.store(source.into(), Expr::zero(object.ty))?;
+                Ok(Operand::rvalue(object, ty))
+            }
+            _ => {
+                let members = self.tuple_members(source.into())?;
+                self.own_members(members.into_iter().map(|member| (member, Ty::ANY)).collect())
+            }
+        }
+    }
+
+    /// An owned value of the type `target`, which may be generic, initialised from `value`.
+    pub fn own_as(&mut self, value: Value, target: &Value) -> Check<Operand> {
+        let declared = target.ty();
+        if value.is_type() {
+            return self.operand(value);
+        }
+        if let Value::Type(_, domains) = target
+            && !domains.is_empty()
+        {
+            if let TyKind::Family(crate::types::Family::Array(_)) = declared.kind() {
+                let element = self.element_type(&value)?;
+                let concrete = self.array_type(domains[0].clone().into(), element.into())?;
+                return self.make_array(&concrete, Some(value));
+            }
+            return self.make_array(target, Some(value));
+        }
+        if declared == Ty::ANY {
+            return self.own(value);
+        }
+        let stored = self.stored_type(&value)?;
+        let ty = self.specialise(declared, stored)?.unwrap_or(declared);
+        match ty.kind() {
+            _ if ty == stored => self.own(value),
+            TyKind::Tuple(targets) if stored.members().is_some_and(|members| members.len() == targets.len()) => {
+                let members = self.tuple_members(value)?;
+                self.own_members(members.into_iter().zip(targets.iter().copied()).collect())
+            }
+            TyKind::Record(record) if self.has_initializer_from(record, &value)? => {
+                self.construct(record, "init=", vec![value.into()])
+            }
+            TyKind::Record(record)
+                if matches!(record.role, Role::Range | Role::Domain | Role::OtherDomain) && !ty.is_generic() =>
+            {
+                let made = self.default_value(target)?;
+                let made = self.pin(made).with_access(Access::Mutable);
+                self.assign_by_overload(made.clone().into(), value)?;
+                Ok(made)
+            }
+            _ if !ty.is_generic() && self.conversion(&value, ty)?.is_some() => {
+                let converted = self.convert(value, ty)?;
+                self.own(converted)
+            }
+            _ => self.fail(format!(
+                "cannot initialize a value of type '{}' from {}",
+                self.show(declared),
+                self.describe(&value)
+            )),
+        }
+    }
+
+    /// An owned default value of the type `target`.
+    pub fn default_value(&mut self, target: &Value) -> Check<Operand> {
+        let ty = target.ty();
+        match ty.kind() {
+            _ if ty.is_array() => self.make_array(target, None),
+            _ if ty.is_generic() => {
+                self.fail(format!("cannot default-initialize a variable with generic type '{}'", self.show(ty)))
+            }
+            TyKind::Class(_) if !ty.is_nilable() => {
+                self.fail(format!("cannot default-initialize a variable of the non-nilable type '{}'", self.show(ty)))
+            }
+            TyKind::Record(record) if !ty.is_text() && record.role != Role::Complex => {
+                self.construct(record, "init", Vec::new())
+            }
+            TyKind::Tuple(members) if members.iter().any(|member| member.bits().is_none() && *member != Ty::BOOL) => {
+                let members = members
+                    .iter()
+                    .map(|member| Ok(self.default_value(&(*member).into())?.expr))
+                    .collect::<Check<_>>()?;
+                self.aggregate_value(ty, members)
+            }
+            TyKind::Bool | TyKind::Int(_) | TyKind::Uint(_) | TyKind::Enum(_) => {
+                Ok(Operand::rvalue(Expr::int(0, self.lower(ty)?), ty))
+            }
+            _ => Ok(Operand::rvalue(Expr::zero(self.lower(ty)?), ty)),
+        }
+    }
+
+    pub fn is_owner(&self, local: Local) -> bool {
+        self.body.frames.iter().any(|frame| frame.cleanups.iter().any(|cleanup| cleanup.owner() == Some(local)))
+    }
+
+    /// Finds the mention of `name` in `rest` after which the variable in `local` is dead.
+    pub fn note_last_mention(&mut self, name: Symbol, local: Local, rest: &'static [ast::Stmt]) {
+        let Some(last) = rest.last() else { return };
+        let by_name = self.body.block_mentions.entry(last.span).or_insert_with(|| {
+            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            mentions(rest).into_iter().for_each(|mention| by_name.entry(mention.name).or_default().push(mention));
+            by_name.values_mut().for_each(|all| all.sort_by_key(|mention| mention.span));
+            Rc::new(by_name)
+        });
+        if let Some(all) = by_name.get(&name).filter(|all| !all.iter().any(|mention| mention.is_deferred)) {
+            let before = all.len().checked_sub(2).map_or(0, |at| all[at].span.end);
+            self.body.last_mentions.insert(all[all.len() - 1].span, (local, before));
+        }
+    }
+
+    pub fn note_last_mentions_of_formals(&mut self, procedure: &Procedure, statements: &'static [ast::Stmt]) {
+        for formal in procedure.formals() {
+            if let ast::Pattern::Name(name) = formal.pattern
+                && let Some(Binding::Value(Value::Data(operand))) =
+                    self.scopes[self.scope].names.get(&name.symbol).map(|entry| &entry.binding)
+                && let Some(&PlaceKind::Local(local)) = operand.place().map(|place| &place.kind)
+                && self.is_owner(local)
+            {
+                self.note_last_mention(name.symbol, local, statements);
+            }
+        }
+    }
+
+    /// The variable's local, if the mention being checked is its last and is sure to run exactly once.
+    pub fn expiring_variable(&self, variable: &Operand) -> Option<Local> {
+        let &(local, before) = self.body.last_mentions.get(&self.span)?;
+        // A moved domain would take its arrays along.
+        if variable.place()?.kind != PlaceKind::Local(local)
+            || before > self.body.statement.start
+            || variable.ty.is_domain()
+        {
+            return None;
+        }
+        let owns = |frame: &crate::body::Frame| frame.cleanups.iter().any(|cleanup| cleanup.owner() == Some(local));
+        let home = self.body.frames.iter().rposition(owns)?;
+        self.body.frames[home + 1..]
+            .iter()
+            .all(|frame| matches!(frame.kind, FrameKind::Plain | FrameKind::HaltOnError))
+            .then_some(local)
+    }
+}

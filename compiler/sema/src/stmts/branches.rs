@@ -1,0 +1,257 @@
+//! `if`, `select`, `while`, `break` and `continue`.
+
+use std::mem::replace;
+
+use steeple_ir::{Block, Expr, Label, Stmt};
+use steeple_syntax::Symbol;
+use steeple_syntax::ast::{self, Condition};
+
+use crate::body::{Cleanup, FrameKind};
+use crate::checker::{Check, Checker};
+use crate::objects::Construction;
+use crate::types::Ty;
+use crate::value::Value;
+
+/// One side of a conditional, and what it initialised for the code after it.
+struct Side {
+    block: Block,
+    diverged: bool,
+    cleanups: Vec<Vec<Cleanup>>,
+    construction: Option<Construction>,
+}
+
+impl Checker<'_> {
+    pub fn if_stmt(
+        &mut self,
+        condition: &'static Condition,
+        then: &'static [ast::Stmt],
+        otherwise: &'static [ast::Stmt],
+    ) -> Check<()> {
+        let (holds, scope) = self.test(condition)?;
+        self.choose(holds, |c| c.within(scope, |c| c.block(then)), |c| c.block(otherwise))
+    }
+
+    /// The condition, and a scope with the name that it binds.
+    fn test(&mut self, condition: &'static Condition) -> Check<(Value, crate::names::ScopeId)> {
+        let (name, value) = match condition {
+            Condition::Expr(expr) => return Ok((self.condition(expr)?, self.scope)),
+            Condition::Binding { name, value, .. } => (name, self.expr(value)?),
+        };
+        let Some(class) = value.ty().class() else { return self.fail("a declaration in a condition needs a class") };
+        let pointer = self.operand(value)?.expr;
+        let pointer = self.snapshot(pointer);
+        let object = self.unwrap_nilable(Value::rvalue(
+            pointer.clone(),
+            crate::types::ClassType { nilable: Some(false), ..class }.into(),
+        ))?;
+        let scope = self.new_scope(self.scope);
+        self.bind_in(scope, name.symbol, object);
+        Ok((Value::rvalue(self.is_set(pointer), Ty::BOOL), scope))
+    }
+
+    /// Checks only the side that a param condition takes.
+    pub fn choose(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> Check<()>,
+        otherwise: impl FnOnce(&mut Self) -> Check<()>,
+    ) -> Check<()> {
+        match condition.param_int() {
+            Some(0) => return otherwise(self),
+            Some(_) => return then(self),
+            None => {}
+        }
+        let condition = self.operand(condition)?.expr;
+        let mut sides = [self.side(then)?, self.side(otherwise)?];
+        self.align_initializer(&mut sides)?;
+        let [first, second] = sides;
+        self.body.diverged = first.diverged && second.diverged;
+        let (cleanups, construction) =
+            if first.diverged { (second.cleanups, second.construction) } else { (first.cleanups, first.construction) };
+        self.body.frames.iter_mut().zip(cleanups).for_each(|(frame, added)| frame.cleanups.extend(added));
+        self.body.construction = construction;
+        self.emit(Stmt::If { condition, then: first.block, otherwise: second.block });
+        Ok(())
+    }
+
+    fn side(&mut self, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Side> {
+        let counts: Vec<usize> = self.body.frames.iter().map(|frame| frame.cleanups.len()).collect();
+        let before = self.body.construction.clone();
+        let (block, ()) = self.capture(|c| c.framed(FrameKind::Branch, check))?;
+        let cleanups = self
+            .body
+            .frames
+            .iter_mut()
+            .zip(counts)
+            .map(|(frame, count)| frame.cleanups.split_off(count.min(frame.cleanups.len())))
+            .collect();
+        Ok(Side {
+            block,
+            cleanups,
+            diverged: replace(&mut self.body.diverged, false),
+            construction: replace(&mut self.body.construction, before),
+        })
+    }
+
+    /// Both sides must leave the same fields initialised.
+    fn align_initializer(&mut self, sides: &mut [Side; 2]) -> Check<()> {
+        let progress = |side: &Side| side.construction.as_ref().map(Construction::progress);
+        let Some((count, is_complete)) = sides.iter().filter_map(progress).max() else { return Ok(()) };
+        for side in sides.iter_mut().filter(|side| !side.diverged && progress(side) != Some((count, is_complete))) {
+            self.body.construction = side.construction.take();
+            let (rest, ()) = self
+                .capture(|c| if is_complete { c.complete_construction() } else { c.initialise_fields_before(count) })?;
+            side.block.extend(rest);
+            side.construction = self.body.construction.take();
+        }
+        Ok(())
+    }
+
+    pub fn select_stmt(
+        &mut self,
+        subject: &'static ast::Expr,
+        cases: &'static [ast::When],
+        otherwise: &'static [ast::Stmt],
+    ) -> Check<()> {
+        let subject = match self.expr(subject)? {
+            Value::Data(operand) if operand.ty.is_passed_by_value() => {
+                Value::rvalue(self.snapshot(operand.expr), operand.ty)
+            }
+            other => self.broadcast(other)?,
+        };
+        self.cases(&subject, cases, otherwise)
+    }
+
+    fn cases(&mut self, subject: &Value, cases: &'static [ast::When], otherwise: &'static [ast::Stmt]) -> Check<()> {
+        let Some((case, rest)) = cases.split_first() else { return self.block(otherwise) };
+        let mut matches = Value::bool(false);
+        for value in &case.values {
+            matches = self.short_circuit(false, matches, |c| {
+                let operands = vec![subject.clone(), c.expr(value)?];
+                c.at(value.span, |c| c.operator("==".into(), operands))
+            })?;
+        }
+        self.choose(matches, |c| c.block(&case.body), |c| c.cases(subject, rest, otherwise))
+    }
+
+    /// Emits a loop that `break` can leave.
+    pub fn breakable(&mut self, name: Option<Symbol>, emit: impl FnOnce(&mut Self, Label) -> Check<()>) -> Check<()> {
+        let exit = self.label();
+        self.labelled(exit, |c| c.framed(FrameKind::Loop { name, exit }, |c| emit(c, exit)))
+    }
+
+    /// Emits an iteration that `continue` can leave.
+    pub fn iteration(&mut self, emit: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let next = self.label();
+        self.labelled(next, |c| c.framed(FrameKind::Iteration { next }, emit))
+    }
+
+    fn repeat(&mut self, name: Option<Symbol>, step: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        self.breakable(name, |c, _| {
+            let body = c.branch(step)?;
+            let label = c.label();
+            c.emit(Stmt::Loop(label, body));
+            c.body.diverged = true;
+            Ok(())
+        })
+    }
+
+    fn break_unless(&mut self, holds: Value) -> Check<()> {
+        self.choose(holds, |_| Ok(()), |c| c.jump("break", None))
+    }
+
+    pub fn while_loop(
+        &mut self,
+        name: Option<Symbol>,
+        condition: &'static Condition,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        self.repeat(name, |c| {
+            let (holds, scope) = c.test(condition)?;
+            c.break_unless(holds)?;
+            c.within(scope, |c| c.iteration(|c| c.block(body)))
+        })
+    }
+
+    /// The condition sees the body's variables.
+    pub fn do_while_loop(
+        &mut self,
+        name: Option<Symbol>,
+        body: &'static [ast::Stmt],
+        condition: &'static ast::Expr,
+    ) -> Check<()> {
+        let declared: Vec<_> = body
+            .iter()
+            .filter_map(|stmt| if let ast::StmtKind::Variables(group) = &stmt.kind { Some(group) } else { None })
+            .collect();
+        let declares = |name| {
+            declared
+                .iter()
+                .flat_map(|group| crate::names::VariableSyntax::all(group))
+                .flat_map(|v| v.names())
+                .any(|n| n.symbol == name)
+        };
+        let needs_variables = crate::names::mentions_in_expr(condition).iter().any(|mention| declares(mention.name));
+        let test = |c: &mut Self| {
+            if c.body.diverged {
+                return Ok(());
+            }
+            let holds = c.condition(condition)?;
+            c.break_unless(holds)
+        };
+        self.repeat(name, |c| {
+            if !needs_variables {
+                return c.iteration(|c| c.block(body)).and_then(|()| test(c));
+            }
+            c.nested(|c| {
+                // A variable that the condition mentions must not be moved from.
+                c.body.block_mentions.extend(body.last().map(|last| (last.span, Default::default())));
+                c.declared_statements(body).and_then(|()| test(c))
+            })
+        })
+    }
+
+    pub fn jump(&mut self, keyword: &str, name: Option<Symbol>) -> Check<()> {
+        let frames = &self.body.frames;
+        let found = frames.iter().enumerate().rev().find_map(|(at, frame)| match frame.kind {
+            FrameKind::Loop { name: own, exit } if name.is_none() || name == own => Some((at, exit)),
+            _ => None,
+        });
+        let Some((mut depth, mut label)) = found else {
+            return self.fail(name.map_or(format!("'{keyword}' is not in a loop"), |name| {
+                format!("no enclosing loop is labelled '{name}'")
+            }));
+        };
+        if keyword == "continue" {
+            let inner = frames
+                .iter()
+                .enumerate()
+                .skip(depth + 1)
+                .take_while(|(_, frame)| !matches!(frame.kind, FrameKind::Loop { .. }));
+            let iteration = inner.into_iter().find_map(|(at, frame)| {
+                if let FrameKind::Iteration { next } = frame.kind { Some((at, next)) } else { None }
+            });
+            (depth, label) = iteration.map_or_else(
+                || self.unsupported("'continue' statements in a do-while loop whose condition uses its variables"),
+                Ok,
+            )?;
+        }
+        self.require_exit_allowed(depth, keyword)?;
+        self.unwind(depth)?;
+        self.break_to(label);
+        Ok(())
+    }
+
+    pub fn require_exit_allowed(&self, depth: usize, keyword: &str) -> Check<()> {
+        for frame in &self.body.frames[depth..] {
+            if let FrameKind::Task { construct, .. } = frame.kind {
+                return self.fail(format!("'{keyword}' is not allowed in {construct}"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bool_value(&self, expr: Expr) -> Value {
+        Value::rvalue(expr, Ty::BOOL)
+    }
+}
