@@ -1,0 +1,9 @@
+//! Runs `steeple` as a user does. One test program, because each costs a link.
+
+mod c_code;
+mod cleanliness;
+mod command_line;
+mod outputs;
+mod sandbox;
+mod test_runner;
+mod toolkits;

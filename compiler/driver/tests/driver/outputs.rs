@@ -1,0 +1,128 @@
+//! Each form of output appears where it was asked for, and shows what was built.
+
+use std::fs;
+
+use crate::sandbox::{HELLO, KERNEL, MATH_KERNEL, Sandbox, llvm_tool, run};
+
+const X86_64: u16 = 62;
+const CUDA: u16 = 190;
+const AMDGPU: u16 = 224;
+
+fn elf_machine(sandbox: &Sandbox, name: &str) -> u16 {
+    let bytes = fs::read(sandbox.path(name)).unwrap();
+    assert!(bytes.starts_with(b"\x7fELF"), "{name} is not an ELF file");
+    u16::from_le_bytes([bytes[18], bytes[19]])
+}
+
+#[test]
+fn device_only_writes_the_file_that_is_named() {
+    let sandbox = Sandbox::with(&[("a.chpl", MATH_KERNEL)]);
+    for (architecture, machine) in [("sm_90", CUDA), ("gfx90a", AMDGPU), ("gfx1030", AMDGPU)] {
+        sandbox.steeple(&format!("a.chpl --gpu-arch={architecture} --gpu-device-only -o out")).succeeds();
+        assert_eq!(elf_machine(&sandbox, "out"), machine);
+    }
+    sandbox.holds_only(&["a.chpl", "out"]);
+}
+
+#[test]
+fn several_architectures_get_predictable_names() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
+    sandbox.steeple("a.chpl --gpu-arch=sm_80,sm_90 --gpu-device-only --emit=asm -o k.ptx").succeeds();
+    sandbox.steeple("a.chpl --gpu-arch=gfx90a,gfx942 --gpu-device-only").succeeds();
+    sandbox.holds_only(&["a.chpl", "a.gfx90a.hsaco", "a.gfx942.hsaco", "k.sm_80.ptx", "k.sm_90.ptx"]);
+    assert!(sandbox.read("k.sm_80.ptx").contains(".target sm_80"));
+}
+
+#[test]
+fn device_only_never_succeeds_without_output() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL), ("b.chpl", HELLO)]);
+    sandbox.steeple("a.chpl --gpu-device-only").fails().says("needs a real GPU");
+    sandbox.steeple("b.chpl --gpu-device-only --gpu-arch=sm_90").fails().says("no kernels");
+    sandbox.steeple("a.chpl --gpu-device-only --gpu-arch=sm_80,sm_90 -o -").fails().says("only one architecture");
+    sandbox.holds_only(&["a.chpl", "b.chpl"]);
+}
+
+#[test]
+fn emit_writes_each_form() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
+    for (flags, mark) in [
+        ("--emit=ir", "chpl_gpu_kernel_a_line_3"),
+        ("--emit=llvm", "target triple = \"x86_64"),
+        ("--emit=asm", "steeple_program:"),
+        ("--emit=llvm --gpu-device-only", "target triple = \"nvptx64"),
+        ("--emit=asm --gpu-device-only", ".entry chpl_gpu_kernel_a_line_3"),
+    ] {
+        sandbox.steeple(&format!("a.chpl --gpu-arch=sm_90 {flags} -o out")).succeeds();
+        assert!(sandbox.read("out").contains(mark), "{flags}");
+    }
+    sandbox.steeple("a.chpl --emit=llvm -o -").succeeds().says("define ");
+    sandbox.steeple("a.chpl --emit=obj").succeeds();
+    assert_eq!(elf_machine(&sandbox, "a.o"), X86_64);
+    sandbox.holds_only(&["a.chpl", "a.o", "out"]);
+}
+
+#[test]
+fn commands_and_phases_are_shown() {
+    let ran = Sandbox::with(&[("a.chpl", KERNEL)]).steeple("a.chpl --gpu-arch=sm_90 --print-commands --print-passes");
+    ran.succeeds()
+        .says("ptxas --gpu-name sm_90")
+        .says("ld.lld -pie")
+        .says("check :")
+        .says("link :")
+        .says("total time :");
+}
+
+#[test]
+fn savec_keeps_every_stage_and_deletes_nothing() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL), ("kept/mine", "precious")]);
+    sandbox.steeple("a.chpl --gpu-arch=sm_90 --savec kept").succeeds();
+    let stages = "checked.ir commands.txt gpu.s gpu_module-nopt.ll gpu_module-opt.ll gpu_sm_90.cubin lowered.ir \
+                  module-nopt.ll module-opt.ll module.o";
+    let expected: Vec<_> = stages.split(' ').map(|name| format!("chpl__{name}")).chain(["mine".into()]).collect();
+    assert_eq!(sandbox.list("kept"), expected);
+    assert!(sandbox.read("kept/chpl__gpu.s").contains("chpl_gpu_kernel_a_line_3"));
+    assert!(sandbox.read("kept/chpl__commands.txt").contains("ptxas"));
+}
+
+#[test]
+fn inspect_lists_images_and_kernels() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
+    let inspect = |flags: &str| {
+        sandbox.steeple(&format!("a.chpl {flags}")).succeeds();
+        sandbox.steeple("inspect a").succeeds().says("chpl_gpu_kernel_a_line_3")
+    };
+    let nvidia = inspect("--gpu-arch=sm_80,sm_90").says("sm_80: cubin").says("sm_90: cubin").says("sm_90: PTX");
+    let amd = inspect("--gpu-arch=gfx90a,gfx1100").says("gfx90a: code object").says("gfx1100: code object");
+    for row in [nvidia.stdout, amd.stdout].concat().lines().filter(|line| line.contains("chpl_gpu_kernel")) {
+        let registers: u32 = row.split_whitespace().nth(1).unwrap().parse().unwrap();
+        assert!((1..=256).contains(&registers), "{row}");
+    }
+    inspect("--gpu-arch=sm_90 --no-embed-ptx").omits("PTX");
+    inspect("--gpu=cpu").says("cpu:");
+    sandbox.steeple("inspect a.chpl").fails().says("not an ELF file");
+    sandbox.steeple("inspect /bin/sh").fails().says("steeple did not build it");
+}
+
+#[test]
+fn debug_info_names_chapel_lines_on_both_processors() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
+    let lines = |file| run(sandbox.command(llvm_tool("llvm-dwarfdump")).args(["--debug-line", file])).succeeds();
+    sandbox.steeple("a.chpl --gpu-arch=sm_90 -g --savec .").succeeds();
+    lines("a").says("a.chpl");
+    lines("chpl__gpu_sm_90.cubin").says("a.chpl");
+    sandbox.steeple("a.chpl").succeeds();
+    lines("a").omits("a.chpl");
+}
+
+#[test]
+fn an_executable_needs_only_the_c_library() {
+    let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
+    sandbox.steeple("a.chpl --gpu-arch=sm_90").succeeds();
+    let listing = run(sandbox.command(llvm_tool("llvm-readelf")).args(["--needed-libs", "a"])).succeeds().stdout;
+    let glibc = ["libc.so", "libm.so", "ld-linux", "libpthread.so", "libdl.so", "librt.so"];
+    let mut needed = listing.lines().map(str::trim).filter(|line| line.contains(".so"));
+    assert!(
+        listing.contains("libc.so") && needed.all(|name| glibc.iter().any(|part| name.starts_with(part))),
+        "{listing}"
+    );
+}

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Checks that a compiler from `cargo install --git`, and one from a .deb, work once the source is gone.
+# It installs the last commit, in the development profile so as to share the dependencies that `make test` built.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+work=$(mktemp -d)
+name=steeple-check-${work##*.}
+remove_source() { rm -rf "${work:?}/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{db,checkouts}/"$name"-*; }
+trap 'remove_source; rm -rf "$work"' EXIT
+
+git clone --quiet . "$work/$name"
+cargo install --quiet --locked --debug --git "file://$work/$name" --root "$work/cargo" \
+  --target-dir "${CARGO_TARGET_DIR:-target}" steeple
+package=$("$work/$name/scripts/package.sh" "$work/cargo/bin/steeple" "$work")
+dpkg-deb --extract "$package" "$work/deb"
+remove_source
+
+cd "$work/deb/usr/share"
+test -s man/man1/steeple.1.gz
+test -s bash-completion/completions/steeple
+for steeple in "$work/cargo/bin/steeple" "$work/deb/usr/bin/steeple"; do
+  "$steeple" test --gpu=cpu doc/steeple/examples
+done
