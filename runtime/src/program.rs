@@ -112,3 +112,18 @@ pub fn flush_for_exit() {
         unsafe { libc::fflush(std::ptr::null_mut()) };
     }
 }
+
+/// Ends the program for an error that nothing catches.
+///
+/// # Safety
+/// `description` points to `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn steeple_uncaught(description: *const u8, size: usize, thrown_at: u32, site: u32) -> ! {
+    gpu::wait();
+    flush_for_exit();
+    let description = String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(description, size) });
+    let [thrown, uncaught] = [thrown_at, site].map(site_location).map(|(file, line)| format!("{file}:{line}"));
+    let report = format!("uncaught {description}\n  {thrown}: thrown here\n  {uncaught}: uncaught here\n");
+    let _ = std::io::stderr().write_all(report.as_bytes());
+    unsafe { libc::_exit(HALT_STATUS) }
+}

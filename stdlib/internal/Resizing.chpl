@@ -67,7 +67,7 @@ proc _spinUnlock(lock: c_ptr(int)) {
 // The header's own domain shares the list, so that arrays declared over `A.domain` follow too.
 proc _follow(const ref dom, header) {
   const followers = _shareFollowers(__primitive("address", dom._followers), __primitive("address", dom._lock));
-  const follower = new unmanaged _ArrayFollower(header);
+  const follower = new unmanaged _ArrayFollower(header=header);
   header.dom._followers = followers;
   header.follower = follower;
   followers.add(follower);

@@ -13,10 +13,21 @@ private extern proc steeple_yield();
 private extern proc steeple_sync_lock(state: c_ptr(uint(32)), awaited: uint(32), site: uint(32)): bool;
 private extern proc steeple_sync_unlock(state: c_ptr(uint(32)), full: bool);
 
+extern "steeple_lock_reductions" proc _lockReductions();
+extern "steeple_unlock_reductions" proc _unlockReductions();
+
 inline proc _openGroup(): c_ptr(void) do return steeple_open_group();
 inline proc _openSync(): c_ptr(void) do return steeple_open_sync();
 inline proc _currentSync(): c_ptr(void) do return steeple_current_sync();
-inline proc _setSerial(isSerial: bool): bool do return steeple_set_serial(isSerial);
+
+// A false condition does not end an enclosing `serial`.
+proc _enterSerial(isSerial: bool): bool {
+  const before = steeple_set_serial(true);
+  steeple_set_serial(before || isSerial);
+  return before;
+}
+
+proc _leaveSerial(before: bool) do steeple_set_serial(before);
 
 // Waits for the `begin` tasks that no `sync` statement holds.
 inline proc _joinProgram() do steeple_join_program();

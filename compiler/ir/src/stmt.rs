@@ -73,7 +73,8 @@ pub enum Stmt {
         index: Local,
         found: Local,
     },
-    /// Abandons the iterator if it has not finished, and frees the cursor.
+    /// Abandons the iterator if it has not finished, and frees the cursor. In an `Iterate` body, given its `index`,
+    /// it runs the `abandon` block here rather than at the exit; such a body must have one on every way out.
     CursorClose(Local),
     /// Runs the body with `here` set to an `I32` locale: 0 for the host, `n + 1` for GPU `n`. Any exit restores it.
     On {

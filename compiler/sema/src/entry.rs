@@ -86,7 +86,7 @@ impl Checker<'_> {
             {
                 c.emit(Stmt::Assign(c.local(status), result));
             }
-            c.hook("_awaitTasks", Vec::new())?;
+            c.hook("_joinProgram", Vec::new())?;
             c.unwind(0)
         })?;
         self.body.frames[0].cleanups.clear();

@@ -3,6 +3,7 @@
 mod blocking;
 pub mod group;
 mod pool;
+mod reductions;
 pub mod sync_variable;
 pub mod team;
 

@@ -119,7 +119,7 @@ impl Checker<'_> {
         }
         let left = self.numeric_cast(left.clone(), ty)?;
         let right = self.numeric_cast(right.clone(), if is_shift { Ty::INT } else { ty })?;
-        if matches!(op, Div | Rem) && right.param_int() == Some(0) {
+        if matches!(op, Div | Rem) && ty.is_integral() && right.param_int() == Some(0) {
             return self.fail(if op == Div {
                 "Attempt to divide by zero"
             } else {

@@ -1,6 +1,6 @@
 //! Range and domain literals.
 
-use steeple_ir::{BinaryOp, Expr, ExprKind};
+use steeple_ir::{BinaryOp, Expr};
 use steeple_syntax::ast;
 
 use crate::checker::{Check, Checker};
@@ -89,14 +89,5 @@ impl Checker<'_> {
             _ => self
                 .fail(format!("an array's domain must be a domain or ranges, but this is {}", self.describe(&value))),
         }
-    }
-
-    /// The bounds of a range literal whose operands are params.
-    pub fn constant_bounds(&self, range: &Value) -> Option<(i64, i64)> {
-        let Value::Data(operand) = range else { return None };
-        let ExprKind::Aggregate(members) = &operand.expr.kind else { return None };
-        let is_plain =
-            operand.ty.role() == Role::Range && operand.ty.has_unit_stride() && operand.ty.param_arg(1) == Some(0);
-        Some((members.first()?.as_int()?, members.get(1)?.as_int()?)).filter(|_| is_plain)
     }
 }

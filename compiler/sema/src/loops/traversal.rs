@@ -152,7 +152,11 @@ impl<'a> Checker<'a> {
         let outcome = self.outcome(id)?;
         let lowered = self.outcome_type(outcome)?;
         let index = self.reserve("", lowered);
-        let body = self.branch(|c| c.received(outcome, index).and_then(|index| visit(c, index)))?;
+        // Only an early exit owes this cleanup, which ends the iterator before what it refers to is dropped.
+        let (body, _) = self.postponed(FrameKind::Branch, |c| {
+            c.on_exit(Cleanup::Code { owner: None, code: vec![Stmt::CursorClose(index)] });
+            c.branch(|c| c.received(outcome, index).and_then(|index| visit(c, index)))
+        })?;
         self.emit(Stmt::Iterate { iterator: self.instances[id].function, args, index, body });
         error.map_or(Ok(()), |error| self.propagate_if_set(error))
     }

@@ -8,7 +8,10 @@ use steeple_syntax::{FileId, Span, Symbol};
 use super::{Binding, ScopeId, ScopeKind, Walker};
 use crate::checker::{Check, Checker, PRELUDE, leak};
 
-include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
+/// Embedded in a release build; a debug build reads the checkout, so that editing the library needs no rebuild.
+#[derive(rust_embed::Embed)]
+#[folder = "../../stdlib"]
+struct Library;
 
 index_vec::define_index_type! { pub struct ModuleId = u32; }
 
@@ -22,8 +25,11 @@ pub struct Module {
 
 impl Checker<'_> {
     pub fn load_prelude(&mut self) -> Check<()> {
-        for (name, text) in INTERNAL {
-            let file = self.sources.add(format!("$STEEPLE/internal/{name}.chpl"), text.to_string(), true);
+        let mut paths: Vec<_> =
+            Library::iter().filter(|path| path.starts_with("internal/") && path.ends_with(".chpl")).collect();
+        paths.sort();
+        for path in paths {
+            let Some(file) = self.library_file(&path) else { continue };
             for module in self.load_file(file, false)? {
                 let public = self.scopes[self.modules[module].scope].names.clone();
                 for (name, entry) in public.into_iter().filter(|(_, entry)| !entry.is_private) {
@@ -37,6 +43,14 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    fn library_file(&mut self, path: &str) -> Option<FileId> {
+        let name = format!("$STEEPLE/{path}");
+        match self.sources.files().iter().position(|file| file.is_library && file.name == name) {
+            Some(at) => Some(FileId(at as u32)),
+            None => Some(self.sources.add(name, String::from_utf8_lossy(&Library::get(path)?.data).into(), true)),
+        }
     }
 
     fn parse_file(&mut self, file: FileId) -> Check<&'static [ast::Stmt]> {
@@ -104,16 +118,12 @@ impl Checker<'_> {
 
     /// A top-level module: one that is loaded, then one on the search path, then a standard one.
     pub fn find_module(&mut self, name: Symbol) -> Check<Option<ModuleId>> {
-        let standard = STANDARD.iter().find(|(known, _)| *known == name.as_str());
         // The library's own uses never pick up a user's file.
         if self.is_library(self.span) || !self.top_modules.contains_key(&name) {
             let own = if self.is_library(self.span) { None } else { self.loader.find_module(&name, self.sources)? };
             if let Some(file) = own {
                 self.load_file(file, true)?;
-            } else if let Some((_, text)) = standard {
-                let path = format!("$STEEPLE/standard/{name}.chpl");
-                let known = self.sources.files().iter().position(|file| file.is_library && file.name == path);
-                let file = known.map_or_else(|| self.sources.add(path, text.to_string(), true), |at| FileId(at as u32));
+            } else if let Some(file) = self.library_file(&format!("standard/{name}.chpl")) {
                 return Ok(self.load_file(file, false)?.first().copied());
             } else if let Some(at) = self.modules.position(|module| module.name == name && self.is_library(module.span))
             {

@@ -140,6 +140,10 @@ impl Checker<'_> {
         let ty = base.ty();
         let Some(applied) = ty.aggregate() else { return Ok(None) };
         let Some(field) = self.fields(applied.decl)?.iter().rev().find(|field| field.name == name) else {
+            if name == "_locale" && ty.class().is_some() {
+                let object = self.operand(base.clone())?.expr;
+                return Ok(Some(Value::rvalue(self.object_header(object, &name)?.load(), Ty::INT32)));
+            }
             let scope = self.aggregates[applied.decl].scope;
             return match self.scopes[scope].names.get(&name).map(|entry| entry.binding.clone()) {
                 Some(binding @ (Binding::Aggregate(_) | Binding::Value(_))) => {

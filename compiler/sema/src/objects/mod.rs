@@ -249,8 +249,10 @@ impl Checker<'_> {
                     ));
                 }
                 (None, _) => {
-                    return self
-                        .fail(format!("'{}' has no generic field for this argument; is 'new' missing?", self.show(ty)));
+                    return self.fail(format!(
+                        "'{}' has no generic field for this argument; is 'new' missing?",
+                        self.show(ty)
+                    ));
                 }
             }
         }
