@@ -64,10 +64,24 @@ set_up_llvm() {
   exit 1
 }
 
+# Puts what the machine already has, $1, at the fixed place $2 where the tests look for it.
+link_existing() {
+  say "using $1"
+  mkdir -p "$(dirname "$2")"
+  ln -sfT "$(realpath "$1")" "$2"
+}
+
 set_up_cuda() {
-  [ -z "${CHPL_CUDA_PATH:-}" ] && [ ! -x "$data/cuda/bin/ptxas" ] || return 0
+  [ ! -x "$data/cuda/bin/ptxas" ] || return 0
   # A toolkit that the machine has was chosen to suit its driver.
-  if have ptxas || [ -x /usr/local/cuda/bin/ptxas ]; then return; fi
+  local root ptxas
+  ptxas=$(realpath "$(command -v ptxas)" 2>/dev/null || true)
+  for root in "${CHPL_CUDA_PATH:-}" "${ptxas%/bin/ptxas}" /usr/local/cuda; do
+    if [ -x "$root/bin/ptxas" ] && [ -d "$root/nvvm/libdevice" ]; then
+      link_existing "$root" "$data/cuda"
+      return
+    fi
+  done
   say "installing NVIDIA's compiler wheels in $data/cuda: ${cuda_wheels[*]}"
   open_scratch
   install_wheels "$scratch/wheels" --no-deps "${cuda_wheels[@]}"
@@ -76,19 +90,16 @@ set_up_cuda() {
 }
 
 set_up_rocm() {
-  [ -z "${CHPL_ROCM_PATH:-}" ] && [ ! -d /opt/rocm/amdgcn/bitcode ] || return 0
-  if on_debian; then
-    install_packages rocm-device-libs libamdhip64-dev
-  elif [ ! -d "$data/rocm" ] && ! have micromamba; then
-    say "for AMD GPUs, install ROCm's device libraries and HIP's headers, and set CHPL_ROCM_PATH"
-  fi
-  # Debian 12's libraries end at gfx940.
-  if have micromamba && [ ! -d "$data/rocm" ]; then
-    say "installing conda-forge's rocm-device-libs 6.4 in $data/rocm"
-    open_scratch
-    micromamba create --quiet --yes --no-deps --always-copy -p "$scratch/rocm" -c conda-forge rocm-device-libs=6.4 >/dev/null
-    mv "$scratch/rocm" "$data/rocm"
-  fi
+  local folder root=${CHPL_ROCM_PATH:-/opt/rocm}
+  if on_debian && [ ! -d "$root" ]; then install_packages rocm-device-libs libamdhip64-dev; fi
+  [ ! -d "$data/rocm/lib/amdgcn" ] || return 0
+  for folder in "$root"/{,lib/}amdgcn /usr/{lib/x86_64-linux-gnu,lib64}/amdgcn; do
+    if [ -d "$folder" ]; then
+      link_existing "$folder" "$data/rocm/lib/amdgcn"
+      return
+    fi
+  done
+  say "for AMD GPUs, install ROCm's device libraries (rocm-device-libs) and HIP's headers, and set CHPL_ROCM_PATH"
 }
 
 set_up_linters() {

@@ -81,11 +81,11 @@ fn prelink_runtime(llvm: &Path, archive: &Path, out: &Path) {
     fs::write(&exports, roots.join("\n")).expect("OUT_DIR is writable");
 
     run(Command::new(llvm.join("ld.lld"))
-        .args(["--relocatable", "--gc-sections", "--strip-debug", "--force-group-allocation"])
+        .args(["--relocatable", "--gc-sections", "--force-group-allocation"])
         .args(roots.iter().map(|name| format!("--undefined={name}")))
         .args([&main, archive, Path::new("-o"), &linked]));
     run(Command::new(llvm.join("llvm-objcopy"))
-        .args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd", "--remove-section=.comment"])
+        .args(["--strip-debug", "--remove-section=.llvm*", "--remove-section=.comment"])
         .arg("--keep-global-symbols")
         .args([exports, linked, out.join("runtime.o")]));
 }

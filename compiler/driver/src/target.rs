@@ -64,6 +64,11 @@ impl Target {
         }
     }
 
+    /// `None` unless the device is a real GPU.
+    pub fn vendor(&self) -> Option<Vendor> {
+        if let Device::Gpu(vendor) = self.device { Some(vendor) } else { None }
+    }
+
     /// The params of the ChplConfig module, which are also what a test's `.skipif` can ask about.
     pub fn environment(&self) -> Vec<(String, String)> {
         let gpu = match self.device {

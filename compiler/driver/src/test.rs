@@ -8,7 +8,6 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, ValueHint};
-use steeple_codegen::Device;
 use steeple_harness::cleanup::Scratch;
 use steeple_harness::pack::{self, Recorder};
 use steeple_harness::{Builder, Built, Options, Suite, Test, process};
@@ -19,7 +18,7 @@ use crate::output::{self, Mode};
 use crate::target::Target;
 
 const REPLAY_PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/steeple-replay"));
-const COMPRESSION_LEVEL: i32 = 9;
+const COMPRESSION_LEVEL: i32 = 12;
 
 /// Compiles each test in a process of its own, from the test's folder.
 struct Compiler {
@@ -32,7 +31,7 @@ struct Compiler {
 pub fn test(request: &cli::Test, matches: &ArgMatches) -> Result<ExitCode> {
     request.flags.refuse_unsupported()?;
     let target = Target::choose(&request.flags)?;
-    if request.assemble_only && !matches!(target.device, Device::Gpu(_)) {
+    if request.assemble_only && target.vendor().is_none() {
         bail!("--assemble-only needs a real GPU to compile for; name one, as in --gpu-arch=sm_90");
     }
     let compiler = Compiler {

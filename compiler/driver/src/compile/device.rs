@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use steeple_codegen::{self as codegen, Device, DeviceOptions, Listings, Vendor};
 use steeple_ir::Linkage;
 
@@ -11,6 +11,7 @@ use super::{Lowered, Session, amd, nvidia};
 use crate::images::{DeviceCode, Image, Kind, Resources};
 use crate::sdk::cuda::{self, Cuda};
 use crate::sdk::rocm;
+use crate::target::Target;
 use crate::{join, spawn_deep};
 
 /// The kernels, for one architecture.
@@ -27,25 +28,35 @@ impl Compiled {
     }
 }
 
-struct Toolkit {
+pub struct Toolkit {
     /// `None` for AMD.
-    cuda: Option<Cuda>,
+    pub cuda: Option<Cuda>,
     /// Its absence is an error only if a kernel needs it.
     math_library: Result<Vec<u8>>,
 }
 
+impl Toolkit {
+    pub fn find(vendor: Vendor, target: &Target) -> Result<Toolkit> {
+        let read = |path: PathBuf| fs::read(&path).with_context(|| format!("cannot read {}", path.display()));
+        if vendor == Vendor::Amd {
+            let rocm = rocm::overridden()?.map_or_else(rocm::find, Ok);
+            return Ok(Toolkit { cuda: None, math_library: rocm.and_then(|rocm| read(rocm.math_library)) });
+        }
+        let cuda = cuda::find(&target.architectures, target.driver_version)?;
+        Ok(Toolkit { math_library: cuda.libdevice().and_then(read), cuda: Some(cuda) })
+    }
+}
+
 /// Empty if there is no real GPU to compile for, or no kernel.
 pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<Compiled>> {
-    let Device::Gpu(vendor) = lowered.target.device else { return Ok(Vec::new()) };
-    if !codegen::has_kernels(&lowered.program) {
+    let Some(toolkit) = lowered.toolkit.as_ref().filter(|_| codegen::has_kernels(&lowered.program)) else {
         return Ok(Vec::new());
-    }
-    let toolkit = session.timed("find the GPU's toolkit", || find_toolkit(vendor, lowered))?;
+    };
+    let toolkit = toolkit.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     let mut architectures = lowered.target.architectures.clone();
     if let Some(cuda) = toolkit.cuda.as_ref().filter(|_| architectures.is_empty()) {
         architectures.push(nvidia::default_architecture(cuda)?);
     }
-    let toolkit = &toolkit;
     thread::scope(|scope| {
         let threads = architectures.iter().enumerate().map(|(index, architecture)| {
             // The first architecture's listings get the plain names that `chpl` users know.
@@ -54,16 +65,6 @@ pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<Compiled>> {
         });
         threads.collect::<Result<Vec<_>>>()?.into_iter().map(join).collect()
     })
-}
-
-fn find_toolkit(vendor: Vendor, lowered: &Lowered) -> Result<Toolkit> {
-    let read = |path: PathBuf| fs::read(&path).with_context(|| format!("cannot read {}", path.display()));
-    if vendor == Vendor::Amd {
-        let rocm = rocm::overridden()?.map_or_else(rocm::find, Ok);
-        return Ok(Toolkit { cuda: None, math_library: rocm.and_then(|rocm| read(rocm.math_library)) });
-    }
-    let cuda = cuda::find(&lowered.target.architectures, lowered.target.driver_version)?;
-    Ok(Toolkit { math_library: cuda.libdevice().and_then(read), cuda: Some(cuda) })
 }
 
 fn compile_for(
@@ -93,11 +94,12 @@ fn compile_for(
     session.keep_llvm_ir(&format!("{stem}_module"), &output.listings)?;
     output.listings.assembly.iter().try_for_each(|text| session.keep(&format!("{stem}.s"), text.as_bytes()))?;
 
+    let code = if toolkit.cuda.is_some() { nvidia::respell_quotes(&output.code) } else { output.code };
     let (image, kernels) = session.timed(&format!("assemble {architecture}"), || match &toolkit.cuda {
-        Some(cuda) => nvidia::assemble(session, cuda, architecture, &output.code),
-        None => amd::link(session, &lowered.program, architecture, &output.code),
+        Some(cuda) => nvidia::assemble(session, cuda, architecture, &code),
+        None => amd::link(session, &lowered.program, architecture, &code),
     })?;
-    let ptx = toolkit.cuda.is_some().then_some(output.code);
+    let ptx = toolkit.cuda.is_some().then_some(code);
     let compiled = Compiled { image, kernels, listings: output.listings, ptx };
     session.keep(&format!("chpl__gpu_{architecture}.{}", compiled.extension()), &compiled.image.bytes)?;
     Ok(compiled)

@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
-use steeple_codegen::{Device, Vendor};
 
 use super::{Lowered, Session, c_code};
 use crate::cli::search_path;
-use crate::sdk::{cuda, llvm};
+use crate::sdk::llvm;
 
 /// rtmain and the runtime, as one object.
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
@@ -75,9 +74,8 @@ fn user_libraries(session: &Session, lowered: &Lowered) -> Result<Vec<OsString>>
 fn implied_libraries(lowered: &Lowered) -> Vec<OsString> {
     let mut libraries = Vec::new();
     if !lowered.inputs.binaries.is_empty() {
-        let is_nvidia = lowered.target.device == Device::Gpu(Vendor::Nvidia);
-        let toolkit = is_nvidia.then(|| cuda::find(&lowered.target.architectures, lowered.target.driver_version).ok());
-        let folder = toolkit.flatten().and_then(|toolkit| toolkit.development()?.libraries);
+        let folder =
+            lowered.toolkit.iter().flatten().find_map(|toolkit| toolkit.cuda.as_ref()?.development()?.libraries);
         libraries.extend(folder.map(|folder| folder.join("libcudart_static.a").into()));
         libraries.push("-l:libstdc++.so.6".into());
     }

@@ -27,6 +27,7 @@ use crate::cli::{self, CompileFlags, Emit};
 use crate::output::Mode;
 use crate::target::Target;
 use crate::{join, messages, spawn_deep};
+use device::Toolkit;
 use inputs::Inputs;
 use loader::Loader;
 use session::Session;
@@ -38,6 +39,8 @@ struct Lowered {
     program: Program,
     inputs: Inputs,
     target: Target,
+    /// For a real GPU. A failure to find it matters only if there are kernels.
+    toolkit: Option<Result<Toolkit>>,
     /// The main module's file, with no folder or extension.
     name: PathBuf,
 }
@@ -83,7 +86,12 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
     let (mut sources, mut loader) = (SourceMap::default(), Loader::new(&inputs.chapel, flags.module_folders()));
     let roots = loader.read_all(&inputs.chapel, &mut sources)?;
     let options = checker_options(flags, &target);
-    let checked = session.timed("check", || steeple_sema::check(&roots, &mut sources, &mut loader, &options));
+    let (checked, toolkit) = thread::scope(|scope| {
+        let find = |vendor| session.timed("find the GPU's toolkit", || Toolkit::find(vendor, &target));
+        let toolkit = target.vendor().map(|vendor| scope.spawn(move || find(vendor)));
+        let checked = session.timed("check", || steeple_sema::check(&roots, &mut sources, &mut loader, &options));
+        (checked, toolkit.map(join))
+    });
     let show = |diagnostics: &[Diagnostic]| messages::show(diagnostics, &sources, &flags.switches);
     show(&checked.diagnostics)?;
     let mut program = checked.program.expect("the checker gives a program or an error");
@@ -107,7 +115,7 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
              to build for another machine, name its GPU, as in --gpu-arch=sm_90"
         );
     }
-    Ok(Lowered { program, inputs, target, name })
+    Ok(Lowered { program, inputs, target, toolkit, name })
 }
 
 fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Options {
@@ -174,7 +182,7 @@ fn build(session: &Session, lowered: &Lowered) -> Result<PathBuf> {
 
 /// With several architectures, each one's name goes before the file's extension.
 fn write_device_code(session: &Session, lowered: &Lowered, path: impl Fn(&'static str) -> PathBuf) -> Result<()> {
-    if !matches!(lowered.target.device, Device::Gpu(_)) {
+    if lowered.target.vendor().is_none() {
         bail!("--gpu-device-only needs a real GPU to compile for; name one, as in --gpu-arch=sm_90");
     }
     let compiled = device::compile(session, lowered)?;

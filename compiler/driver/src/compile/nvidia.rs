@@ -17,6 +17,11 @@ pub fn default_architecture(cuda: &Cuda) -> Result<String> {
     oldest.with_context(|| format!("{} lists no architecture; name one with --gpu-arch", cuda.ptxas.display()))
 }
 
+/// `ptxas` ends a string at `\"`, which LLVM writes for a quote in the path of a `.file` line. It takes octal escapes.
+pub fn respell_quotes(ptx: &[u8]) -> Vec<u8> {
+    String::from_utf8_lossy(ptx).replace(r"\\", r"\134").replace(r#"\""#, r"\042").into_bytes()
+}
+
 pub fn assemble(session: &Session, cuda: &Cuda, architecture: &str, ptx: &[u8]) -> Result<(Image, Vec<Resources>)> {
     let (source, cubin) = (format!("{architecture}.ptx"), format!("{architecture}.cubin"));
     session.scratch()?.write(&source, ptx)?;
