@@ -87,9 +87,10 @@ fn is_trustworthy(types: &Types, pointer: &Expr) -> bool {
     match &pointer.kind {
         ExprKind::Load(_) | ExprKind::Member(..) | ExprKind::Address(_) => true,
         ExprKind::Cast(from) if pointer_kind(types, from.ty) == pointer_kind(types, pointer.ty) => {
-            let parent = |&class: &Type| types.fields(class).first().map(|field| field.ty);
-            let mut ancestors = std::iter::successors(types.pointee(from.ty), parent);
-            ancestors.any(|class| Some(class) == types.pointee(pointer.ty)) && is_trustworthy(types, from)
+            // Objects are untyped until a field is read. Only a class with a parent of its own can be a downcast's.
+            let parent = |&class: &Type| types.fields(class).first().filter(|f| f.name == "super").map(|f| f.ty);
+            let depth = std::iter::successors(types.pointee(pointer.ty), parent).count();
+            pointer_kind(types, from.ty) == Some(PointerKind::Object) && depth <= 2 && is_trustworthy(types, from)
         }
         _ => false,
     }
