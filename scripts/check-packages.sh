@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks that a compiler from `cargo install --git`, and one from a .deb, work once the source is gone.
-# It installs the last commit, in the development profile so as to share the dependencies that `make test` built.
+# It installs the last commit. The build must be its own: in a shared target folder, cargo takes the workspace's
+# executable for the clone's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,8 +11,7 @@ remove_source() { rm -rf "${work:?}/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{db
 trap 'remove_source; rm -rf "$work"' EXIT
 
 git clone --quiet . "$work/$name"
-cargo install --quiet --locked --debug --git "file://$work/$name" --root "$work/cargo" \
-  --target-dir "${CARGO_TARGET_DIR:-target}" steeple
+cargo install --quiet --locked --git "file://$work/$name" --root "$work/cargo" --target-dir "$work/$name/target" steeple
 package=$("$work/$name/scripts/package.sh" "$work/cargo/bin/steeple" "$work")
 dpkg-deb --extract "$package" "$work/deb"
 remove_source

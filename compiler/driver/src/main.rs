@@ -13,6 +13,7 @@ mod target;
 mod test;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs, io, panic, thread};
@@ -27,6 +28,10 @@ use cli::{Action, Cli};
 const INTERNAL_ERROR: u8 = 70;
 
 fn main() -> ExitCode {
+    for (name, _) in env::vars_os().filter(|(name, value)| value.is_empty() && name.as_bytes().starts_with(b"CHPL_")) {
+        // SAFETY: no other thread has started. Makefiles export empty variables, which mean nothing.
+        unsafe { env::remove_var(name) };
+    }
     panic::set_hook(Box::new(report_panic));
     match thread::scope(|scope| spawn_deep(scope, dispatch).and_then(join)) {
         Ok(status) => status,

@@ -85,13 +85,13 @@ fn in_detail(diagnostic: &Diagnostic, sources: &SourceMap) -> detailed::Diagnost
     let bytes = |span: Span| span.start as usize..span.end as usize;
     shown.labels.extend(diagnostic.span.map(|span| Label::primary(span.file.0 as usize, bytes(span))));
     for note in &diagnostic.notes {
-        match note.span {
+        match note.span.filter(|&span| Some(span) != diagnostic.span) {
             Some(span) => {
                 shown
                     .labels
                     .push(Label::secondary(span.file.0 as usize, bytes(span)).with_message(note.message.trim()));
             }
-            None => shown.notes.push(format!("note: {}", note.message)),
+            None => shown.notes.push(format!("note: {}", note.message.trim())),
         }
     }
     let mut chain: Vec<_> = diagnostic.chain.iter().map(|call| place(call.span, sources) + &call.message).collect();

@@ -57,7 +57,7 @@ fn a_link_named_chpl_serves_a_makefile() {
     std::os::unix::fs::symlink(STEEPLE, sandbox.outside("chpl")).unwrap();
     let flags = "--fast -O --specialize --no-ieee-float --vectorize --no-cache-remote --llvm-remarks=x --mllvm -x \
                  --detailed-errors --local --dynamic --target-cpu x86-64 -lm a.chpl -o first -o a";
-    run(sandbox.command(sandbox.outside("chpl")).args(flags.split(' '))).succeeds();
+    run(sandbox.command(sandbox.outside("chpl")).args(flags.split(' ')).env("CHPL_GPU", "")).succeeds();
     sandbox.execute("a").prints("hello\n");
 }
 
