@@ -2,6 +2,8 @@
 //
 // A loop that calls these may also run on the host, where each iteration is a block and a warp of its own.
 
+public use GPUAlgorithms;
+
 private extern proc steeple_gpu_name(id: int(32), site: uint(32)): c_ptrConst(int(8));
 private extern proc steeple_gpu_attribute(id: int(32), number: uint(32), site: uint(32)): int;
 private extern proc steeple_can_access_peer(id: int(32), peer: int(32), site: uint(32)): bool;

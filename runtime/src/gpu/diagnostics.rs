@@ -1,8 +1,10 @@
 //! The counters and the verbose trace of `GpuDiagnostics`.
 
+use std::cell::Cell;
 use std::fmt::Arguments;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use super::work;
 use crate::abi::{HOST, Launch, Locale};
 use crate::{settings, text};
 
@@ -17,8 +19,15 @@ enum Counter {
 static COUNTS: [AtomicU64; 4] = [const { AtomicU64::new(0) }; 4];
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
+thread_local! {
+    /// Positive while this task is inside one of the GPU module's algorithms.
+    static HIDDEN: Cell<i64> = const { Cell::new(0) };
+}
 
 fn record(counter: Counter, gpu: Locale, site: u32, event: Arguments) {
+    if HIDDEN.get() > 0 {
+        return;
+    }
     if IS_COUNTING.load(Relaxed) {
         COUNTS[counter as usize].fetch_add(1, Relaxed);
     }
@@ -52,6 +61,13 @@ pub fn copied(target: Locale, source: Locale, bytes: usize, site: u32) {
             record(Counter::DeviceToDevice, source, format_args!("device ({}) to device ({})", source - 1, target - 1))
         }
     }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_hide_gpu_work(change: i64) {
+    // The writes in this task's cache count on the side where they were made.
+    work::with(|work| work.empty_cache());
+    HIDDEN.set(HIDDEN.get() + change);
 }
 
 // Each of these waits first, so that the writes in this task's cache count on the side where they were made.
