@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::{
     Block, Expr, ExprKind, Function, Label, Linkage, Local, Piece, Place, PlaceKind, SiteId, Stmt, Type, UnaryOp,
 };
-use steeple_syntax::{Span, Symbol, ast};
+use steeple_syntax::{Span, Symbol};
 
 use crate::calls::InstanceId;
 use crate::checker::{Check, Checker};
+use crate::loops::Consumer;
 use crate::names::{Mention, ScopeId};
 use crate::objects::Construction;
 use crate::stmts::SplitVariable;
@@ -34,11 +35,20 @@ pub struct Body {
     /// By the span of each assignment that initialises one.
     pub split_variables: FxHashMap<Span, SplitVariable>,
     /// The mention after which a variable is dead, so that a copy from it there is a move.
-    /// With it is where the mention before it ends.
-    pub last_mentions: FxHashMap<Span, (Local, u32)>,
+    pub last_mentions: FxHashMap<Span, Local>,
+    /// The cleanups that moves have cancelled on this side of a conditional, with their frames and positions.
+    pub released: Vec<(usize, usize, Cleanup)>,
+    /// The `outer` locals of `On` frames that something reads.
+    pub wanted_locales: Vec<Local>,
+    pub out_formals: Vec<crate::calls::OutFormal>,
+    /// What `__primitive("gpu set blockSize")` asked of the enclosing parallel loop.
+    pub requested_block_size: Option<Expr>,
     /// The mentions of each name in the block that ends with the statement at this span.
     pub block_mentions: FxHashMap<Span, Rc<FxHashMap<Symbol, Vec<Mention>>>>,
-    pub statement: Span,
+
+    /// The loops whose iterators are being checked in place, outermost first.
+    pub consumers: Vec<Consumer>,
+    pub is_called_in_loop: bool,
     /// The labels that something breaks to.
     pub targeted: FxHashSet<Label>,
     /// The GPU attributes of the statement being checked.
@@ -57,8 +67,15 @@ pub struct Frame {
 pub enum FrameKind {
     /// A block or a statement's temporaries: runs exactly once.
     Plain,
-    /// May run any number of times, or on another locale.
+    /// May run any number of times.
     Branch,
+    /// One side of an `if` or `select` statement.
+    Side,
+    /// The body of an `on`. The locals from `first_local` on are declared inside; `outer` holds the locale outside.
+    On {
+        first_local: usize,
+        outer: Local,
+    },
     Loop {
         name: Option<Symbol>,
         exit: Label,
@@ -71,6 +88,7 @@ pub enum FrameKind {
     Try {
         handler: Label,
         error: Local,
+        catches_all: bool,
     },
     /// `try!`
     HaltOnError,
@@ -85,18 +103,16 @@ pub enum FrameKind {
 #[derive(Clone)]
 pub enum Cleanup {
     /// Statements that declare nothing, so that every exit can have a copy.
-    Code {
-        owner: Option<Local>,
-        code: Block,
-    },
-    Defer(&'static [ast::Stmt], ScopeId),
+    Code { owner: Option<Local>, code: Block },
+    /// Checked again at every exit.
+    Action(Rc<dyn Fn(&mut Checker) -> Check<()>>),
 }
 
 impl Cleanup {
     pub fn owner(&self) -> Option<Local> {
         match self {
             Cleanup::Code { owner, .. } => *owner,
-            Cleanup::Defer(..) => None,
+            Cleanup::Action(_) => None,
         }
     }
 }
@@ -117,7 +133,12 @@ impl Body {
             split_variables: FxHashMap::default(),
             last_mentions: FxHashMap::default(),
             block_mentions: FxHashMap::default(),
-            statement: Span::default(),
+            released: Vec::new(),
+            wanted_locales: Vec::new(),
+            out_formals: Vec::new(),
+            requested_block_size: None,
+            consumers: Vec::new(),
+            is_called_in_loop: false,
             targeted: FxHashSet::default(),
             gpu: Default::default(),
             written_span: None,
@@ -324,12 +345,30 @@ impl Checker<'_> {
 
     /// Cancels the cleanup of a value that has moved elsewhere.
     pub fn release(&mut self, owner: Local) {
-        for frame in self.body.frames.iter_mut().rev() {
-            if let Some(at) = frame.cleanups.iter().rposition(|cleanup| cleanup.owner() == Some(owner)) {
-                frame.cleanups.remove(at);
-                return;
+        let frames = &mut self.body.frames;
+        let position = |frame: &Frame| frame.cleanups.iter().rposition(|cleanup| cleanup.owner() == Some(owner));
+        if let Some((depth, at)) =
+            frames.iter().enumerate().rev().find_map(|(depth, frame)| Some((depth, position(frame)?)))
+        {
+            let cleanup = frames[depth].cleanups.remove(at);
+            if frames[depth + 1..].iter().any(|frame| matches!(frame.kind, FrameKind::Side)) {
+                self.body.released.push((depth, at, cleanup));
             }
         }
+    }
+
+    /// Runs `leave`, which ends this path; the other paths still owe whatever it moves.
+    pub fn leaving(&mut self, leave: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let saved = (self.body.frames.clone(), self.body.released.len());
+        leave(self)?;
+        self.body.frames = saved.0;
+        self.body.released.truncate(saved.1);
+        Ok(())
+    }
+
+    /// Whether the expression being checked is, or begins, one that is assigned to or bound by `ref`.
+    pub fn is_written(&self) -> bool {
+        self.body.written_span.is_some_and(|span| span.file == self.span.file && span.start == self.span.start)
     }
 
     /// Emits the cleanups of the frames from `depth` up, last first.
@@ -338,10 +377,10 @@ impl Checker<'_> {
         for cleanup in pending.into_iter().rev() {
             match cleanup {
                 Cleanup::Code { code, .. } => self.body.block.extend(code),
-                Cleanup::Defer(statements, scope) => {
-                    let outer = take(&mut self.body.frames);
-                    let result = self.within(scope, |c| c.framed(FrameKind::HaltOnError, |c| c.block(statements)));
-                    self.body.frames = outer;
+                Cleanup::Action(action) => {
+                    let outer = (take(&mut self.body.frames), take(&mut self.body.consumers));
+                    let result = self.framed(FrameKind::HaltOnError, |c| action(c));
+                    (self.body.frames, self.body.consumers) = outer;
                     result?;
                 }
             }

@@ -13,7 +13,7 @@ use crate::body::Body;
 use crate::calls::{Instance, InstanceId, InstanceKey, ProcId, Procedure};
 use crate::names::{Module, ModuleId, ModuleVariable, Scope, ScopeId, VariableId};
 use crate::objects::{Aggregate, AggregateId, Dispatcher, Layout, Traits};
-use crate::types::{Applied, Enum, EnumId, Ty};
+use crate::types::{Applied, Enum, EnumId, Implementation, Ty};
 use crate::{ModuleLoader, Options};
 
 pub type Check<T> = Result<T, Box<Diagnostic>>;
@@ -48,7 +48,10 @@ pub struct Checker<'a> {
     pub traits: FxHashMap<Ty, Traits>,
     /// The classes that have instances; the position is the class id.
     pub classes: Vec<Applied>,
+    /// The procedures that are used as values, with their signatures; a value is its position, from 1.
+    pub procedure_values: Vec<(ProcId, Ty)>,
     pub dispatchers: Vec<Dispatcher>,
+    pub implementations: Vec<Implementation>,
     /// The run-time configs, numbered as the runtime knows them.
     pub configs: Vec<VariableId>,
     sites: FxHashMap<(FileId, u32), SiteId>,
@@ -99,7 +102,9 @@ impl<'a> Checker<'a> {
             unwritten_drops: Vec::new(),
             traits: FxHashMap::default(),
             classes: Vec::new(),
+            procedure_values: Vec::new(),
             dispatchers: Vec::new(),
+            implementations: Vec::new(),
             configs: Vec::new(),
             sites: FxHashMap::default(),
             body: Body::new(0, "main", SiteId::from_raw(0)),

@@ -42,6 +42,8 @@ pub struct Options {
     /// `CHPL_GPU`, `CHPL_LOCALE_MODEL` and the other params of ChplConfig.
     pub environment: Vec<(String, String)>,
     pub main_module: Option<String>,
+    /// Treat every module as a prototype, in which an unhandled error halts.
+    pub permit_unhandled_errors: bool,
     /// Emit `Stmt::Line`.
     pub line_markers: bool,
 }

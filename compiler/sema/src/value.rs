@@ -21,6 +21,8 @@ pub enum Value {
     /// A promotion or loop expression that has not run yet.
     Lazy(Rc<Lazy>),
     Module(ScopeId),
+    /// A variable that the `out` argument at this span initialises.
+    Unset(steeple_syntax::Span),
 }
 
 /// A value that exists at run time.
@@ -55,6 +57,7 @@ pub enum Constant {
     Int(i128),
     /// The bits of an `f64`.
     Real(u64),
+    Complex(u64, u64),
     Text(&'static [u8]),
     /// `nil`, `none`, a procedure, or the result of a procedure that returns nothing.
     Unit,
@@ -87,6 +90,15 @@ impl Param {
             Constant::Int(value) => Some(value as f64),
             Constant::Real(bits) => Some(f64::from_bits(bits)),
             _ => None,
+        }
+    }
+
+    /// Any number, as its real and imaginary parts.
+    pub fn complex(self) -> Option<(f64, f64)> {
+        match (self.value, self.ty.kind()) {
+            (Constant::Complex(re, im), _) => Some((f64::from_bits(re), f64::from_bits(im))),
+            (_, TyKind::Imag(_)) => Some((0.0, self.real()?)),
+            _ => Some((self.real().filter(|_| self.ty.bits().is_some())?, 0.0)),
         }
     }
 
@@ -163,7 +175,7 @@ impl Value {
             Value::Data(operand) => operand.ty,
             Value::Tuple(members) => Ty::tuple(members.iter().map(Value::ty).collect()),
             Value::Lazy(lazy) => Ty::new(TyKind::Lazy(lazy.element)),
-            Value::Module(_) => Ty::VOID,
+            Value::Module(_) | Value::Unset(_) => Ty::VOID,
         }
     }
 
@@ -203,7 +215,7 @@ impl Value {
             Value::Param(_) | Value::Module(_) => true,
             Value::Type(_, domains) => domains.is_empty(),
             Value::Tuple(members) => members.iter().all(Value::is_static),
-            Value::Data(_) | Value::Lazy(_) => false,
+            Value::Data(_) | Value::Lazy(_) | Value::Unset(_) => false,
         }
     }
 

@@ -127,6 +127,9 @@ pub struct CompileFlags {
     #[arg(long, help_heading = "Target")]
     pub quiet_fallback: bool,
 
+    /// Let an unhandled error halt the program in every module, as it does in a prototype module
+    #[arg(long, help_heading = "Program")]
+    pub permit_unhandled_module_errors: bool,
     #[command(flatten)]
     pub switches: Switches,
     #[command(flatten)]
@@ -155,8 +158,7 @@ struct CompatibilityFlags {
     gpu_mem_strategy: Option<String>,
     #[arg(long, hide = true)]
     library: bool,
-    #[arg(long, hide = true)]
-    permit_unhandled_module_errors: bool,
+
     #[arg(long = "static", hide = true)]
     link_statically: bool,
 }
@@ -177,11 +179,7 @@ impl CompileFlags {
         if flags.link_statically {
             bail!("--static is not supported, because GPU drivers are shared libraries; the runtime is always static");
         }
-        let unsupported = [
-            ("--library", flags.library),
-            ("--no-local", self.switches.is_off("local")),
-            ("--permit-unhandled-module-errors", flags.permit_unhandled_module_errors),
-        ];
+        let unsupported = [("--library", flags.library), ("--no-local", self.switches.is_off("local"))];
         match unsupported.into_iter().find(|(_, given)| *given) {
             Some((flag, _)) => bail!("{flag} is not supported yet"),
             None => Ok(()),

@@ -131,6 +131,7 @@ fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Optio
         settings: flags.settings(),
         environment: target.environment(),
         main_module: flags.main_module.clone(),
+        permit_unhandled_errors: flags.permit_unhandled_module_errors,
         line_markers: flags.debug_info(),
     }
 }

@@ -20,6 +20,8 @@ pub enum Shape {
     /// The callee owns the value.
     Owned(Ty, Access),
     Reference(Ty, Access),
+    /// The address of a temporary for the callee to initialise. Its body may choose another type than this.
+    Out(Ty),
     Tuple(Vec<Shape>),
 }
 
@@ -27,20 +29,36 @@ pub enum Shape {
 pub struct Arguments {
     pub shapes: Vec<Shape>,
     pub exprs: Vec<Expr>,
-    /// The actual and the temporary of each `out` and `inout` argument.
+    /// The actual and the temporary of each argument that is copied back.
     write_backs: Vec<(Value, Operand)>,
+    /// The actual, type and position among `exprs` of each `Shape::Out`.
+    outs: Vec<(Value, Ty, usize)>,
 }
 
 impl Checker<'_> {
     pub fn invoke(&mut self, call: &Call, found: &Match) -> Check<Value> {
         let id = found.candidate.procedure;
-        let arguments = self.pass_arguments(call, found)?;
-        let key = InstanceKey { procedure: id, shapes: arguments.shapes.clone() };
+        let mut arguments = self.pass_arguments(call, found)?;
+        let is_in_loop = !self.procedures[id].is_library && self.is_in_parallel_loop();
+        let key = InstanceKey { procedure: id, shapes: arguments.shapes.clone(), is_in_loop };
         let mut instance = self.instantiate(key.clone())?;
         if call.is_virtual && self.may_be_overridden(instance, found) {
             instance = self.virtual_instance(key, instance)?;
         }
+        if self.instances[instance].throws && !self.procedures[id].is_library && !self.instances[instance].is_iterator {
+            self.require_handled(&format!("call to throwing function '{}'", call.name))?;
+        }
+        let mut outs = Vec::new();
+        for (position, (actual, ty, at)) in arguments.outs.into_iter().enumerate() {
+            let (local, ty) = self.out_temporary(instance, position, ty)?;
+            arguments.exprs[at] = self.local(local).address(&mut self.program.types);
+            outs.push((actual, local, ty));
+        }
         let mut result = self.emit_call(instance, arguments.exprs)?;
+        for (actual, local, ty) in outs {
+            let value = self.adopt(local, ty)?;
+            self.write_back(actual, value)?;
+        }
         for (actual, temporary) in arguments.write_backs {
             self.assign(actual, temporary.into())?;
         }
@@ -180,6 +198,17 @@ impl Checker<'_> {
                     self.settle(owned),
                 )
             }
+            Intent::Out
+                if !ty.is_array() && formal.variadic.is_none() && procedure.ast.kind != ast::FunctionKind::Iter =>
+            {
+                if !matches!(value, Value::Unset(_)) {
+                    self.require_mutable(&value, procedure, formal)?;
+                }
+                let actual = value.map_operands(&mut |operand| self.pin(operand).borrowed());
+                arguments.outs.push((actual.clone(), ty, arguments.exprs.len()));
+                arguments.exprs.push(Expr::zero(steeple_ir::Type::RAW));
+                return Ok((Shape::Out(ty), actual));
+            }
             Intent::Out | Intent::InOut => {
                 self.require_mutable(&value, procedure, formal)?;
                 let actual = self.operand(value)?;
@@ -277,8 +306,17 @@ impl Checker<'_> {
 
     /// Declares the parameters for an argument of this shape, and gives the value that the body sees.
     pub fn receive_argument(&mut self, name: &str, shape: &Shape) -> Check<Value> {
-        let receive_all = |c: &mut Self, shapes: &[Shape]| {
-            shapes.iter().map(|shape| c.receive_argument(name, shape)).collect::<Check<Vec<_>>>()
+        self.unpack_argument(shape, &mut |c, ty| c.body.function.add_param(name, ty))
+    }
+
+    /// The value of an argument of this shape, whose parts `next` declares in turn.
+    pub fn unpack_argument(
+        &mut self,
+        shape: &Shape,
+        next: &mut dyn FnMut(&mut Self, steeple_ir::Type) -> steeple_ir::Local,
+    ) -> Check<Value> {
+        let mut receive_all = |c: &mut Self, shapes: &[Shape]| {
+            shapes.iter().map(|shape| c.unpack_argument(shape, next)).collect::<Check<Vec<_>>>()
         };
         Ok(match shape {
             Shape::Param(param) => Value::Param(*param),
@@ -289,23 +327,27 @@ impl Checker<'_> {
             }
             Shape::Value(ty) | Shape::Owned(ty, _) => {
                 let lowered = self.lower(*ty)?;
-                let local = self.body.function.add_param(name, lowered);
+                let local = next(self, lowered);
                 match shape {
                     Shape::Owned(_, access) => self.adopt(local, *ty)?.with_access(*access).into(),
                     _ => Operand::at(self.local(local), *ty, Access::Frozen).into(),
                 }
             }
+            Shape::Out(ty) => {
+                let known = if ty.is_generic() { Ty::NOTHING } else { *ty };
+                self.unpack_argument(&Shape::Reference(known, Access::Mutable), next)?
+            }
             Shape::Reference(ty, access) => {
                 let lowered = self.lower(*ty)?;
                 let pointer = self.program.types.reference(lowered);
-                let local = self.body.function.add_param(name, pointer);
+                let local = next(self, pointer);
                 Operand::at(self.deref(self.local(local).load()), *ty, *access).into()
             }
         })
     }
 
     /// An unnamed value, which nothing else can see change.
-    fn is_temporary(&self, operand: &Operand) -> bool {
+    pub fn is_temporary(&self, operand: &Operand) -> bool {
         operand.place().is_none_or(|place| match place.kind {
             steeple_ir::PlaceKind::Local(local) => self.body.function.locals[local].name.is_empty(),
             _ => false,

@@ -38,6 +38,10 @@ impl Checker<'_> {
         Ok(captures)
     }
 
+    pub(super) fn has_captures(&mut self, id: ProcId) -> Check<bool> {
+        Ok(!self.captures(id)?.is_empty())
+    }
+
     pub(super) fn pass_captures(&mut self, id: ProcId, arguments: &mut Arguments) -> Check<()> {
         for (scope, name) in self.captures(id)? {
             let value = self.bound_value(name, self.scopes[scope].names[&name].binding.clone(), scope)?;

@@ -19,11 +19,15 @@ pub struct InstanceKey {
     pub procedure: ProcId,
     /// The receiver, the formals, then the captures.
     pub shapes: Vec<Shape>,
+    /// A user's procedure that a parallel loop calls keeps its small arrays on the stack.
+    pub is_in_loop: bool,
 }
 
 #[derive(Clone)]
 pub struct Instance {
     pub function: FunctionId,
+    /// `None` if the checker writes it.
+    pub key: Option<InstanceKey>,
     /// What it returns or yields; `None` until the first such statement, if it is not declared.
     pub outcome: Option<Outcome>,
     pub return_intent: Intent,
@@ -35,6 +39,8 @@ pub struct Instance {
     pub takes_site: bool,
     /// Of the parameters before the error slot.
     pub argument_types: Vec<Type>,
+    /// Of its `out` formals, once it has returned somewhere.
+    pub out_types: Vec<Ty>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +65,7 @@ impl Instance {
         let return_intent = if matches!(outcome, Outcome::Reference(..)) { Intent::Ref } else { Intent::Default };
         Instance {
             function: FunctionId::from_raw(0),
+            key: None,
             outcome: Some(outcome),
             return_intent,
             return_type: None,
@@ -67,6 +74,7 @@ impl Instance {
             throws,
             takes_site: true,
             argument_types: Vec::new(),
+            out_types: Vec::new(),
         }
     }
 }
@@ -106,6 +114,7 @@ impl Checker<'_> {
         let procedure = self.procedures[key.procedure];
         let ast = procedure.ast;
         let instance = Instance {
+            key: Some(key.clone()),
             outcome: None,
             return_intent: ast.return_intent,
             return_type: ast.return_type.as_ref(),
@@ -146,12 +155,15 @@ impl Checker<'_> {
     fn check_instance(&mut self, id: InstanceId, key: &InstanceKey) -> Check<()> {
         let procedure = self.procedures[key.procedure];
         self.emit_instance(id, |c| {
+            c.body.is_called_in_loop = key.is_in_loop;
             c.receive_formals(key)?;
             c.finish_parameters(id);
             c.declare_outcome(id, &procedure)?;
             let Some(statements) = &procedure.ast.body else { return c.declare_extern(id, &procedure) };
             c.body.function.inline = procedure.ast.is_inline;
             c.export_if_declared(&procedure)?;
+            c.check_formal_domains(&procedure)?;
+            c.declare_out_formals(key, statements)?;
             c.note_last_mentions_of_formals(&procedure, statements);
             if procedure.is_initializer() { c.initializer_body(statements) } else { c.block(statements) }
         })
@@ -173,25 +185,48 @@ impl Checker<'_> {
     pub fn receive_formals(&mut self, key: &InstanceKey) -> Check<()> {
         let procedure = self.procedures[key.procedure];
         self.scope = self.new_scope(procedure.scope);
-        let mut shapes = key.shapes.iter();
-        let this = if procedure.is_method() {
-            shapes.next().map(|shape| self.receive_argument("this", shape)).transpose()?
-        } else {
-            None
-        };
-        let mut values = Vec::new();
-        for (formal, shape) in procedure.formals().iter().zip(&mut shapes) {
-            let name = if let ast::Pattern::Name(name) = formal.pattern { name.symbol.as_str() } else { "tuple" };
-            values.push(self.receive_argument(name, shape)?);
-        }
-        self.receive_captures(key.procedure, shapes.as_slice())?;
+        let formal_names = procedure.formals().iter().map(|formal| match formal.pattern {
+            ast::Pattern::Name(name) => name.symbol.as_str(),
+            ast::Pattern::Tuple(..) => "tuple",
+        });
+        let names = procedure.is_method().then_some("this").into_iter().chain(formal_names);
+        let values = names.zip(&key.shapes).map(|(name, shape)| self.receive_argument(name, shape));
+        let values = values.collect::<Check<Vec<_>>>()?;
+        self.receive_captures(key.procedure, &key.shapes[values.len()..])?;
         if procedure.is_library && procedure.ast.body.is_some() {
             self.body.caller_site = Some(self.body.function.add_param("site", Type::U32));
         }
-        if let Some(this) = this {
-            self.bind_receiver(&procedure, this)?;
+        self.bind_arguments(&procedure, values)
+    }
+
+    /// The receiver, if there is one, comes first.
+    pub fn bind_arguments(&mut self, procedure: &Procedure, mut values: Vec<Value>) -> Check<()> {
+        if procedure.is_method() {
+            self.bind_receiver(procedure, values.remove(0))?;
         }
         procedure.formals().iter().zip(values).try_for_each(|(formal, value)| self.bind_formal(formal, value))
+    }
+
+    fn check_formal_domains(&mut self, procedure: &Procedure) -> Check<()> {
+        for formal in procedure.formals().iter().filter(|_| self.options.checks.formal_domain && !procedure.is_library)
+        {
+            let (Some(ast::ExprKind::Loop { header, .. }), ast::Pattern::Name(name), None) =
+                (formal.ty.as_ref().map(|ty| &ty.kind), &formal.pattern, &formal.variadic)
+            else {
+                continue;
+            };
+            if crate::types::is_open_domain(&header.iterand) || matches!(formal.intent, Intent::Type | Intent::Out) {
+                continue;
+            }
+            self.at(header.iterand.span, |c| {
+                c.framed(crate::body::FrameKind::Plain, |c| {
+                    let (array, domain) = (c.identifier(name.symbol)?, c.expr(&header.iterand)?);
+                    let domain = c.as_domain(domain)?;
+                    c.hook("_checkFormalDomain", vec![array, domain]).map(drop)
+                })
+            })?;
+        }
+        Ok(())
     }
 
     /// Declares the hidden parameters, which follow the arguments.
@@ -240,9 +275,14 @@ impl Checker<'_> {
         }
         let returns_value = !is_iterator && outcome != Outcome::Value(Ty::VOID);
         if !self.body.diverged && returns_value {
+            if self.instances[id].key.as_ref().is_some_and(|key| plainly_falls_off(self.procedures[key.procedure].ast))
+                && self.body.caller_site.is_none()
+            {
+                return self.fail("control reaches end of function that returns a value");
+            }
             self.halt(vec![steeple_ir::Piece::Literal("control reaches end of function that returns a value".into())]);
         } else if !self.body.diverged {
-            self.unwind(0)?;
+            self.leave(None)?;
         }
         if let Some((_, failed)) = self.body.error_exit {
             let body = std::mem::take(&mut self.body.block);
@@ -256,6 +296,24 @@ impl Checker<'_> {
     pub fn this(&mut self) -> Check<Value> {
         self.identifier("this".into())
     }
+}
+
+/// A last call may be one that halts, and a `select` may cover every case.
+fn plainly_falls_off(function: &'static ast::Function) -> bool {
+    fn falls(statements: &[ast::Stmt]) -> bool {
+        statements.last().is_none_or(|last| match &last.kind {
+            StmtKind::If { then, otherwise, .. } => falls(then) || falls(otherwise.as_deref().unwrap_or_default()),
+            StmtKind::Block(body) => falls(body),
+            StmtKind::Assign { .. } | StmtKind::Variables(_) => true,
+            StmtKind::Loop { header, .. } => {
+                header.kind != ast::LoopKind::ForParam
+                    && !matches!(header.iterand.kind, ast::ExprKind::Range { high: None, .. })
+            }
+            _ => false,
+        })
+    }
+    let body = function.body.as_deref().unwrap_or_default();
+    falls(body) && crate::names::mentions(body).iter().all(|mention| mention.name != "halt")
 }
 
 /// Whether any `return` or `yield` of the procedure itself has an operand.

@@ -261,6 +261,9 @@ impl Checker<'_> {
         {
             return Ok(None);
         }
+        if let Value::Unset(_) = value {
+            return Ok((intent == Intent::Out).then_some(Fit { declared, ..Fit::exact(declared) }));
+        }
         if intent == Intent::Type {
             let formal = if self.is_subtype(actual, declared)? { Some(actual) } else { None };
             return Ok(formal.map(|formal| Fit { declared, ..Fit::exact(formal) }));
@@ -282,7 +285,9 @@ impl Checker<'_> {
         let conversion = match intent {
             _ if is_stored && formal == actual => Some(Conversion::Exact),
             Intent::Ref | Intent::InOut => (formal == actual).then_some(Conversion::Exact),
-            Intent::Out => self.converts(formal, actual)?.then_some(Conversion::Exact),
+            Intent::Out => {
+                (self.converts(formal, actual)? || formal.aggregate().is_some()).then_some(Conversion::Exact)
+            }
             _ => self.conversion(value, formal)?,
         };
         Ok(conversion.map(|conversion| Fit {
@@ -320,6 +325,7 @@ impl Checker<'_> {
         match intent {
             Intent::Type => Ok(value.clone()),
             Intent::Param => self.convert(value.clone(), formal),
+            Intent::Out if formal.is_generic() => Ok(Value::unit(Ty::NOTHING)),
             _ => self.placeholder(formal),
         }
     }

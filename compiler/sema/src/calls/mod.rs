@@ -3,14 +3,18 @@
 mod arguments;
 mod captures;
 mod externs;
+mod first_class;
 mod instances;
 mod matching;
+mod outs;
 mod ranking;
 mod returns;
 
 pub use arguments::Shape;
+pub use first_class::Signature;
 pub use instances::{Instance, InstanceId, InstanceKey, Outcome};
 pub use matching::Match;
+pub use outs::OutFormal;
 use steeple_syntax::ast::{self, ExprKind};
 use steeple_syntax::{Diagnostic, Symbol};
 
@@ -201,6 +205,7 @@ impl Checker<'_> {
                 let call = Call::function(self.procedures[procedure].ast.name.symbol, args);
                 self.call_candidates(&call, &[Candidate { procedure, distance: 0 }])
             }
+            (TyKind::Signature(signature), _) => self.call_procedure_value(callee, signature, args),
             (TyKind::Pointer { .. }, [index]) => {
                 let pointer = self.operator("+".into(), vec![callee, index.clone()])?;
                 self.pointee(pointer)
@@ -210,11 +215,7 @@ impl Checker<'_> {
                 let array = self.temporary(array)?;
                 self.apply(array.into(), args)
             }
-            _ if ty.is_rectangular_array()
-                && let Some(element) = self.index_array(&callee, &subscripts)? =>
-            {
-                Ok(element)
-            }
+
             _ if ty.is_array() && subscripts.iter().any(|index| index.ty().is_array() || index.ty().is_stream()) => {
                 let array = self.broadcast(callee)?;
                 self.promote_all(subscripts, move |c, subscripts| c.apply(array.clone(), positional(subscripts)))
@@ -243,6 +244,12 @@ impl Checker<'_> {
         let ty = receiver.ty();
         match (ty.kind(), call.name.as_str()) {
             (TyKind::Pointer { .. }, "deref") if call.args.is_empty() => return self.pointee(receiver).map(Some),
+            (_, "this") if ty.is_rectangular_array() => {
+                let subscripts: Vec<Value> = call.args.iter().map(|arg| arg.value.clone()).collect();
+                if let Some(element) = self.index_array(&receiver, &subscripts)? {
+                    return Ok(Some(element));
+                }
+            }
             (TyKind::Class(_), "borrow") if call.args.is_empty() => return self.borrow_object(receiver).map(Some),
             _ => {}
         }

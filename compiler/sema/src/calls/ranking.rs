@@ -107,8 +107,7 @@ impl Checker<'_> {
         keep_least(matches, |found| procedure(found).ast.where_clause.is_none());
         keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_variadic));
         keep_least(matches, |found| procedure(found).is_library);
-        let is_written =
-            self.body.written_span.is_some_and(|span| span.file == self.span.file && span.start == self.span.start);
+        let is_written = self.is_written();
         keep_least(matches, |found| match procedure(found).ast.return_intent {
             Intent::Ref if is_written => 0,
             Intent::Ref => 3,

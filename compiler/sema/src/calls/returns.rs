@@ -20,6 +20,9 @@ impl Checker<'_> {
     }
 
     pub fn return_stmt(&mut self, expr: Option<&'static ast::Expr>) -> Check<()> {
+        if self.leave_inlined_iterator()? {
+            return Ok(());
+        }
         let id = self.current_instance("return")?;
         self.require_exit_allowed(0, "return")?;
         let Some(expr) = expr else {
@@ -37,7 +40,7 @@ impl Checker<'_> {
         self.return_value(value)
     }
 
-    pub fn return_value(&mut self, mut value: Value) -> Check<()> {
+    pub fn return_value(&mut self, value: Value) -> Check<()> {
         let id = self.current_instance("return")?;
         if matches!(self.instances[id].return_intent, Intent::Param | Intent::Type) {
             return self.return_static(id, value);
@@ -46,29 +49,26 @@ impl Checker<'_> {
             self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
             return self.leave(None);
         }
-        // Any local variable dies here, so it can be moved; other paths still owe its cleanup.
-        let frames = self.body.frames.clone();
-        value = value.map_operands(&mut |mut operand| {
-            if let Some(PlaceKind::Local(local)) = operand.place().map(|place| &place.kind)
-                && self.is_owner(*local)
-            {
-                operand.owner = Some(*local);
-            }
-            operand
-        });
-        let result = self.produce(id, value)?;
-        let result = if self.body.frames.iter().any(|frame| !frame.cleanups.is_empty()) {
-            self.snapshot(result)
-        } else {
-            result
-        };
-        self.leave(Some(result))?;
-        self.body.frames = frames;
-        Ok(())
+        self.leaving(|c| {
+            // Any local variable dies here, so it can be moved, once.
+            let mut moved: Vec<_> = c.body.out_formals.iter().filter_map(|formal| c.out_local(formal)).collect();
+            let value = value.map_operands(&mut |mut operand| {
+                if let Some(&PlaceKind::Local(local)) = operand.place().map(|place| &place.kind) {
+                    operand.owner = (c.is_owner(local) && !moved.contains(&local)).then_some(local);
+                    moved.push(local);
+                }
+                operand
+            });
+            let result = c.produce(id, value)?;
+            let result =
+                if c.body.frames.iter().any(|frame| !frame.cleanups.is_empty()) { c.snapshot(result) } else { result };
+            c.leave(Some(result))
+        })
     }
 
-    fn leave(&mut self, result: Option<Expr>) -> Check<()> {
-        self.unwind(0)?;
+    pub(super) fn leave(&mut self, result: Option<Expr>) -> Check<()> {
+        let id = self.current_instance("return")?;
+        self.leaving(|c| c.deliver_out_formals(id).and_then(|()| c.unwind(0)))?;
         self.emit(Stmt::Return(result));
         self.body.diverged = true;
         Ok(())
@@ -165,6 +165,9 @@ impl Checker<'_> {
     }
 
     pub fn yield_stmt(&mut self, expr: &'static ast::Expr) -> Check<()> {
+        if !self.body.consumers.is_empty() {
+            return self.expr(expr).and_then(|value| self.consume(value));
+        }
         let id = self.current_instance("yield")?;
         if !self.instances[id].is_iterator {
             return self.fail("'yield' is outside an iterator");

@@ -103,8 +103,14 @@ impl Checker<'_> {
 
     /// An owned array whose elements, if it is rectangular, are not initialised.
     pub fn allocate_array(&mut self, domain: &Operand, element: Ty) -> Check<Operand> {
-        let resizable = Value::bool(domain.access != Access::Frozen);
-        let array = self.hook("_allocateArray", vec![domain.clone().borrowed().into(), element.into(), resizable])?;
+        self.allocate_nested_array(std::slice::from_ref(domain), element)
+    }
+
+    /// The domains after the first are those of the element type, for the elements that resizing adds.
+    fn allocate_nested_array(&mut self, domains: &[Operand], element: Ty) -> Check<Operand> {
+        let mut args: Vec<Value> = domains.iter().map(|domain| domain.clone().borrowed().into()).collect();
+        args.splice(1..1, [element.into(), Value::bool(domains[0].access != Access::Frozen)]);
+        let array = self.hook("_allocateArray", args)?;
         Ok(self.own(array)?.with_access(Access::Mutable))
     }
 
@@ -115,7 +121,7 @@ impl Checker<'_> {
             _ => return self.unsupported("uses of an array type whose domain is not known here"),
         };
         let element = Value::Type(self.array_element_type(ty)?, domains[1..].to_vec());
-        let array = self.allocate_array(&domains[0], element.ty())?;
+        let array = self.allocate_nested_array(domains, element.ty())?;
         let array = self.pin(array);
         match init {
             Some(init) if !ty.is_rectangular_array() => self.assign(array.clone().into(), init)?,

@@ -139,7 +139,7 @@ impl Checker<'_> {
         }))
     }
 
-    /// Where a value lives. Variables, unlike array elements and objects, are taken to be wherever they are used.
+    /// Where a value lives. A local variable is where it was declared, though its memory is the host's.
     pub fn locale_of(&mut self, value: Value) -> Check<Value> {
         let ty = value.ty();
         if ty.is_array() {
@@ -151,7 +151,16 @@ impl Checker<'_> {
             let locale = self.library_type("locale", Vec::new())?;
             return Ok(self.aggregate_value(locale, vec![id])?.into());
         }
-        if operand.place().is_some_and(is_on_stack) {
+        if let Some(local) = operand.place().and_then(variable_of) {
+            let outside = self.body.frames.iter().find_map(|frame| match frame.kind {
+                crate::body::FrameKind::On { first_local, outer } if local.index() < first_local => Some(outer),
+                _ => None,
+            });
+            if let Some(outer) = outside {
+                self.body.wanted_locales.push(outer);
+                let locale = self.library_type("locale", Vec::new())?;
+                return Ok(self.aggregate_value(locale, vec![self.local(outer).load()])?.into());
+            }
             return self.within(crate::checker::PRELUDE, |c| c.identifier("here".into()));
         }
         let address: Expr = self.address_of(&operand).cast(steeple_ir::Type::RAW);
@@ -159,10 +168,10 @@ impl Checker<'_> {
     }
 }
 
-fn is_on_stack(place: &steeple_ir::Place) -> bool {
+fn variable_of(place: &steeple_ir::Place) -> Option<steeple_ir::Local> {
     match &place.kind {
-        steeple_ir::PlaceKind::Local(_) => true,
-        steeple_ir::PlaceKind::Member(parent, _) | steeple_ir::PlaceKind::Index(parent, _) => is_on_stack(parent),
-        _ => false,
+        steeple_ir::PlaceKind::Local(local) => Some(*local),
+        steeple_ir::PlaceKind::Member(parent, _) | steeple_ir::PlaceKind::Index(parent, _) => variable_of(parent),
+        _ => None,
     }
 }

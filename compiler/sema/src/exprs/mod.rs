@@ -37,6 +37,7 @@ impl Checker<'_> {
             ExprKind::Imag(value) => Ok(Value::Param(Param::rounded(*value, Ty::IMAG))),
             ExprKind::String(text) => self.string(text),
             ExprKind::Bytes(bytes) | ExprKind::CString(bytes) => self.text("bytes", bytes),
+            ExprKind::Ident(_) if self.body.split_variables.contains_key(&expr.span) => Ok(Value::Unset(expr.span)),
             ExprKind::Ident(name) => self.identifier(*name),
             ExprKind::Query(_) => Ok(Ty::ANY.into()),
             ExprKind::Member(base, name) => self.member_expr(base, name.symbol),
@@ -93,8 +94,8 @@ impl Checker<'_> {
             ExprKind::Function(function) if function.body.is_some() => {
                 Ok(Value::unit(Ty::new(TyKind::Procedure(self.new_procedure(function, None)))))
             }
-            ExprKind::Function(_) => self.unsupported("procedure types"),
-            ExprKind::Implements { .. } => self.unsupported("interface constraints"),
+            ExprKind::Function(function) => self.procedure_type(function).map(Value::from),
+            ExprKind::Implements { interface, args } => self.implements_expr(*interface, args),
         }
     }
 

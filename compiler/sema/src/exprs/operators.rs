@@ -14,8 +14,21 @@ impl Checker<'_> {
         if op == "&&" || op == "||" {
             return self.logical_expr(op, left, right);
         }
+        if op == "dmapped" {
+            // Older programs leave out the `new`.
+            let domain = self.expr(left)?;
+            let distribution = match &right.kind {
+                ast::ExprKind::Call { callee, args, .. }
+                    if self.speculate(|c| c.expr(callee)).is_ok_and(|callee| callee.is_type()) =>
+                {
+                    self.new_expr(None, callee, args, false)?
+                }
+                _ => self.expr(right)?,
+            };
+            return if domain.is_type() { Ok(domain) } else { self.hook("_dmapped", vec![domain, distribution]) };
+        }
         let operands = self.pair(left, right)?;
-        if op == "dmapped" { self.hook("_dmapped", operands.into()) } else { self.operator(op, operands.into()) }
+        self.operator(op, operands.into())
     }
 
     pub fn operator(&mut self, op: Symbol, operands: Vec<Value>) -> Check<Value> {
@@ -58,6 +71,9 @@ impl Checker<'_> {
         match binary_op(op) {
             _ if left.is_type() => Ok(None),
             Some(op) if a.is_arithmetic() && b.is_arithmetic() => self.arithmetic_binary(op, left, right),
+            Some(op @ (BinaryOp::Add | BinaryOp::Sub)) if let Some(sum) = self.complex_literal(op, left, right)? => {
+                Ok(Some(sum))
+            }
             Some(op) => self.other_binary(op, left, right),
             None if op == "**" && a.is_arithmetic() && b.is_arithmetic() => self.param_power(left, right),
             None if (op == "&&" || op == "||") && a.is_arithmetic() && b.is_arithmetic() => {
@@ -65,6 +81,23 @@ impl Checker<'_> {
             }
             None => Ok(None),
         }
+    }
+
+    /// `1.0 + 2.0i` is a param, so that it can narrow as other literals do.
+    fn complex_literal(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Check<Option<Value>> {
+        let parts = |value: &Value| {
+            value.param().filter(|param| param.ty.bits() == Some(64) && param.ty.aggregate().is_none())?.complex()
+        };
+        let is_imag = |value: &Value| value.ty() == Ty::IMAG;
+        let (Some(a), Some(b), true) = (parts(left), parts(right), is_imag(left) != is_imag(right)) else {
+            return Ok(None);
+        };
+        let sign = if op == BinaryOp::Sub { -1.0 } else { 1.0 };
+        let (re, im) = if is_imag(left) { (sign * b.0, a.1) } else { (a.0, sign * b.1) };
+        Ok(Some(Value::Param(Param {
+            value: Constant::Complex(re.to_bits(), im.to_bits()),
+            ty: self.complex_type(128)?,
+        })))
     }
 
     fn type_operator(&mut self, op: &str, left: &Value, right: Ty) -> Check<Option<Value>> {

@@ -7,6 +7,19 @@ use crate::checker::{Check, Checker};
 use crate::types::{Ty, TyKind};
 use crate::value::{Constant, Operand, Param, Value};
 
+/// Chapel's own primitives, such as `gpu threadIdx x`, which GPU programs use for want of a procedure.
+fn thread_query(name: &str) -> Option<(Intrinsic, usize)> {
+    let (query, axis) = name.strip_prefix("gpu ")?.split_once(' ')?;
+    let query = match query {
+        "threadIdx" => Intrinsic::ThreadIndex,
+        "blockIdx" => Intrinsic::BlockIndex,
+        "blockDim" => Intrinsic::BlockSize,
+        "gridDim" => Intrinsic::GridSize,
+        _ => return None,
+    };
+    Some((query, ["x", "y", "z"].iter().position(|known| *known == axis)?))
+}
+
 impl Checker<'_> {
     pub fn primitive(&mut self, args: &'static [ast::Arg]) -> Check<Value> {
         let mut args = self.values(args.iter().map(|arg| &arg.value))?;
@@ -42,7 +55,8 @@ impl Checker<'_> {
             }
             ("bitcast", [ty, value]) => {
                 let bits = Box::new(self.operand(value.clone())?.expr);
-                Ok(Value::rvalue(Expr::new(ExprKind::Bitcast(bits), self.lower(ty.ty())?), ty.ty()))
+                let bits = Expr::new(ExprKind::Bitcast(bits), self.lower(ty.ty())?);
+                Ok(self.temporary(Operand::rvalue(bits, ty.ty()))?.into())
             }
             ("ordinal", [value]) => match value.param_int() {
                 Some(known) => Ok(Value::int(known)),
@@ -76,6 +90,17 @@ impl Checker<'_> {
             ("uses gpus", []) => {
                 self.program.uses_gpus = true;
                 Ok(Value::VOID)
+            }
+            ("active field", [Value::Data(union)]) => {
+                Ok(Value::rvalue(self.active_field(union)?.binary(BinaryOp::Sub, Expr::i64(1)), Ty::INT))
+            }
+            ("gpu syncThreads", []) => self.intrinsic(Intrinsic::Barrier, Ty::VOID, &[]),
+            ("gpu set blockSize", [size]) => {
+                self.body.requested_block_size = Some(self.ordinal(size.clone())?);
+                Ok(Value::VOID)
+            }
+            (_, []) if let Some((query, axis)) = thread_query(name) => {
+                self.intrinsic(query, Ty::UINT32, &[Value::int(axis)])
             }
             ("class name", [object]) => self.class_name(object.clone()),
             ("dispatch", [procedure, object, rest @ ..]) => self.dispatch_procedure(

@@ -20,7 +20,11 @@ impl Checker<'_> {
             if !is_given {
                 return Ok(Expr::i64(0));
             }
-            let bound = c.convert(bounds.remove(0), index_type)?;
+            let bound = match bounds.remove(0) {
+                position if position.ty().aggregate().is_some() => c.member(position, "_index".into())?,
+                number if index_type.aggregate().is_some() => number,
+                bound => c.convert(bound, index_type)?,
+            };
             c.ordinal(bound)
         };
         let (mut first, mut last) = (ordinal(self, low.is_some())?, ordinal(self, high.is_some())?);
@@ -51,6 +55,10 @@ impl Checker<'_> {
     }
 
     fn range_index_type(&mut self, bounds: &[Value]) -> Check<Ty> {
+        let is_position = |ty: &Ty| matches!(self.show(*ty).as_str(), "byteIndex" | "codepointIndex");
+        if let Some(position) = bounds.iter().map(Value::ty).filter(|ty| ty.aggregate().is_some()).find(is_position) {
+            return Ok(position);
+        }
         let ty = match bounds {
             [low, high] => self.common_type(low, high)?,
             [only] => Some(only.ty()),

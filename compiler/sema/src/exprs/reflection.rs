@@ -157,7 +157,7 @@ impl Checker<'_> {
             TyKind::Class(_) => "class",
             TyKind::Pointer { .. } => "pointer",
             TyKind::Iterator(_) | TyKind::Lazy(_) => "iterator",
-            TyKind::Procedure(_) => "function",
+            TyKind::Procedure(_) | TyKind::Signature(_) => "function",
             TyKind::Family(_) => "generic",
             TyKind::Record(record) => match record.role {
                 Role::String => "string",
@@ -168,6 +168,7 @@ impl Checker<'_> {
                 Role::Range => "range",
                 Role::Domain | Role::OtherDomain => "domain",
                 Role::Array | Role::Slice | Role::OtherArray => "array",
+                Role::Union => "union",
                 Role::Plain | Role::Locale => "record",
             },
         }

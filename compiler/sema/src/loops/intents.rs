@@ -3,7 +3,8 @@
 use steeple_ir::{Reduction, Stmt};
 use steeple_syntax::ast::{self, ExprKind, Intent, Storage, TaskIntent, TaskIntentKind};
 
-use super::Order;
+use super::reductions::Step;
+use super::{Op, Order};
 use crate::body::FrameKind;
 use crate::checker::{Check, Checker};
 use crate::types::Ty;
@@ -12,7 +13,7 @@ use crate::value::{Access, Operand, Value};
 /// A reduce intent: the outer variable, and the fold that goes into it.
 struct Outer {
     variable: Value,
-    op: &'static str,
+    op: Op,
     ty: Ty,
 }
 
@@ -38,15 +39,17 @@ impl Checker<'_> {
         emit(self, order)?;
         for (result, outer) in outers {
             let total = self.adopt(result, outer.ty)?.borrowed();
-            self.fold("_combine", outer.op, outer.variable, total.into())?;
+            self.fold(Step::Combine, &outer.op, outer.variable, total.into())?;
         }
         Ok(())
     }
 
     /// Runs `emit` as a task with its private variables, then folds its reduce intents into the outer variables.
+    /// The intents that name outer variables are bound already, unless they are a parallel loop's.
     pub fn task_body(
         &mut self,
         intents: &'static [TaskIntent],
+        is_loop: bool,
         emit: impl FnOnce(&mut Self) -> Check<()>,
     ) -> Check<()> {
         self.scope = self.new_scope(self.scope);
@@ -56,14 +59,14 @@ impl Checker<'_> {
                 self.emit(Stmt::Let(reduction.accumulator, None));
                 self.body.block.extend(reduction.identity);
                 outers.push((self.adopt(reduction.accumulator, outer.ty)?.borrowed(), outer));
-            } else if matches!(intent.kind, TaskIntentKind::Private { .. }) {
+            } else if is_loop || matches!(intent.kind, TaskIntentKind::Private { .. }) {
                 self.shadow(intent)?;
             }
         }
         emit(self)?;
         for (total, outer) in outers {
             self.hook("_lockReductions", Vec::new())?;
-            self.fold("_combine", outer.op, outer.variable, total.into())?;
+            self.fold(Step::Combine, &outer.op, outer.variable, total.into())?;
             self.hook("_unlockReductions", Vec::new())?;
         }
         Ok(())
@@ -71,22 +74,26 @@ impl Checker<'_> {
 
     fn reduce_intent(&mut self, intent: &'static TaskIntent) -> Check<Option<(Reduction, Outer)>> {
         let TaskIntentKind::Reduce(op) = &intent.kind else { return Ok(None) };
-        let (op, name) = (self.reduction_name(op)?, intent.name.symbol);
+        let name = intent.name.symbol;
         let variable = self.at(intent.name.span, |c| c.identifier(name))?.borrowed();
         if !variable.is_mutable() {
             return self.at(intent.name.span, |c| c.fail(format!("the reduce intent's variable '{name}' is constant")));
         }
-        let (reduction, state) = self.reduction(op, |c| {
+        let op = match self.reduction_op(op, variable.ty())? {
+            Op::Object(object) => Op::OntoState(object),
+            builtin => builtin,
+        };
+        let (reduction, state) = self.reduction(&op, |c| {
             let ty = variable.ty();
             let element = if ty.is_array() { c.array_element_type(ty)? } else { ty };
-            let mut identity = c.identity(op, element)?;
-            if identity.ty() != element {
+            let mut identity = c.identity(&op, element)?;
+            if identity.ty() != element && matches!(op, Op::Builtin(_)) {
                 identity = c.cast(identity, element.into())?;
             }
             let target = c.type_value(&variable)?;
             c.own_as(identity, &target)
         })?;
-        let outer = Outer { variable, op, ty: state.ty };
+        let outer = Outer { variable, op: op.clone(), ty: state.ty };
         self.bind(name, state.into());
         self.scopes[self.scope].reductions.push((name, op));
         Ok(Some((reduction, outer)))
@@ -130,10 +137,10 @@ impl Checker<'_> {
             root = callee;
         }
         let mut intents = self.enclosing(self.scope).flat_map(|scope| &self.scopes[scope].reductions);
-        let found = intents.find(|(name, _)| root.kind == ExprKind::Ident(*name)).map(|(_, op)| *op);
+        let found = intents.find(|(name, _)| root.kind == ExprKind::Ident(*name)).map(|(_, op)| op.clone());
         drop(intents);
         match found {
-            Some(op) => self.fold("_accumulate", op, state, value),
+            Some(op) => self.fold(Step::Accumulate, &op, state, value),
             None => self.fail("the left side of 'reduce=' must be the variable of a reduce intent"),
         }
     }

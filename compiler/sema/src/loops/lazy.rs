@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use steeple_syntax::ast::{self, ExprKind, LoopKind};
+use steeple_syntax::ast::{self, LoopKind};
 
 use super::Iterand;
 use crate::checker::{Check, Checker};
@@ -86,9 +86,7 @@ impl Checker<'_> {
         filter: Option<&'static ast::Expr>,
         body: Option<&'static ast::Expr>,
     ) -> Check<Value> {
-        let is_open = matches!(&header.iterand.kind, ExprKind::Query(_))
-            || matches!(&header.iterand.kind, ExprKind::Domain(dims) if dims.is_empty());
-        if is_open {
+        if crate::types::is_open_domain(&header.iterand) {
             return Ok(Ty::from(Family::Array(body.map_or(Ok(Ty::ANY), |body| self.formal_type(body))?)).into());
         }
         let may_be_type = header.kind == LoopKind::Bracket && header.index.is_none() && filter.is_none();

@@ -1,13 +1,17 @@
 //! Loop statements, and everything else that iterates: promotion, loop expressions, reductions and scans.
 
+mod inlined;
 mod intents;
 mod lazy;
+mod local_arrays;
 mod reductions;
 mod sources;
 mod traversal;
 mod unrolled;
 
+pub use inlined::{Consumer, yields};
 pub use lazy::Lazy;
+pub use reductions::Op;
 pub use sources::Source;
 use steeple_ir::ParallelKind;
 use steeple_syntax::Symbol;
@@ -18,6 +22,8 @@ use crate::checker::{Check, Checker};
 use crate::names::ScopeKind;
 use crate::types::Role;
 use crate::value::Value;
+
+const PARALLEL_LOOP: &str = "a parallel loop";
 
 /// What a loop runs over: one value, or several in step.
 #[derive(Clone)]
@@ -66,6 +72,9 @@ impl Checker<'_> {
         if let Some(rows) = self.heterogeneous_rows(&iterand)? {
             return self.unrolled_loop(name, header, rows.into_iter(), body);
         }
+        if header.kind != LoopKind::Coforall && self.inlined_loop(header, &iterand, body)? {
+            return Ok(());
+        }
         let source = self.iterand_source(&iterand)?;
         let mut iteration = |c: &mut Self, index: Value| {
             c.nested(|c| c.bind_index(header, index).and_then(|()| c.iteration(|c| c.block(body))))
@@ -83,10 +92,19 @@ impl Checker<'_> {
             LoopKind::Forall | LoopKind::Bracket => ParallelKind::Forall,
             _ => return self.breakable(name, |c, _| c.traverse(&source, Order::SERIAL, &mut iteration)),
         };
+        // Only a loop that is itself order-independent may take an iterator's `foreach` in any order.
+        let is_yielding = self.body.instance.is_some() || !self.body.consumers.is_empty();
+        let is_yielding = is_yielding && yields(body);
+        if is_yielding && self.body.consumers.is_empty() && kind == ParallelKind::Foreach && header.intents.is_empty() {
+            return self.breakable(name, |c, _| c.traverse(&source, Order::SERIAL, &mut iteration));
+        }
+        let first_consumer = if is_yielding { 0 } else { usize::MAX };
         self.nested(|c| {
             c.with_intents(&header.intents, Order::of(kind), |c, order| {
                 c.scopes[c.scope].kind = ScopeKind::Task;
-                c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))
+                c.forward_to_loop(first_consumer, order, &mut |c, order| {
+                    c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))
+                })
             })
         })
     }

@@ -1,42 +1,118 @@
-//! `reduce` and `scan` expressions. The library gives each operator's identity and steps.
+//! `reduce` and `scan` expressions. The library gives each built-in operator's identity and steps.
 
-use steeple_ir::{Local, ParallelKind, Reduction, Scan, Stmt, Type};
+use steeple_ir::{ParallelKind, Reduction, Scan, Stmt, Type};
 use steeple_syntax::ast::{self, ExprKind};
 
 use super::{Iterand, Order, Source};
 use crate::body::FrameKind;
+use crate::calls::Call;
 use crate::checker::{Check, Checker};
-use crate::types::Ty;
-use crate::value::{Access, Operand, Value};
+use crate::types::{Management, Role, Ty, TyKind};
+use crate::value::{Access, Actual, Operand, Value, positional};
 
 const BUILTIN: [&str; 12] = ["+", "*", "&&", "||", "&", "|", "^", "min", "max", "minmax", "minloc", "maxloc"];
 
+#[derive(Clone)]
+pub enum Op {
+    Builtin(&'static str),
+    /// A `ReduceScanOp` object, whose copies are the state.
+    Object(Operand),
+    /// A `ReduceScanOp` object that folds into a reduce intent's variable.
+    OntoState(Operand),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    /// Adds an element to a state.
+    Accumulate,
+    /// Merges two states.
+    Combine,
+}
+
 impl Checker<'_> {
-    pub(super) fn reduction_name(&mut self, op: &'static ast::Expr) -> Check<&'static str> {
-        match op.kind {
-            ExprKind::Ident(name) if BUILTIN.contains(&name.as_str()) => Ok(name.as_str()),
-            _ => self.at(op.span, |c| c.unsupported("user-defined reductions")),
+    pub(super) fn reduction_op(&mut self, op: &'static ast::Expr, element: Ty) -> Check<Op> {
+        if let ExprKind::Ident(name) = op.kind
+            && BUILTIN.contains(&name.as_str())
+        {
+            return Ok(Op::Builtin(name.as_str()));
+        }
+        let mut object = self.expr(op)?;
+        if object.ty().class().is_none() {
+            return self.fail(format!(
+                "a reduction needs an operator or a ReduceScanOp class, not {}",
+                self.describe(&object)
+            ));
+        }
+        if object.is_type() {
+            let ty = object.ty().aggregate().map_or(object.ty(), |class| self.type_for(class));
+            let is_open = ty.aggregate().is_some_and(|class| class.args.first() == Some(&None));
+            let args = is_open.then(|| Actual { name: Some("eltType".into()), value: element.into() });
+            object = self.new_value(ty, Some(Management::Owned), args.into_iter().collect(), false)?;
+        }
+        let object = self.borrow_object(object)?;
+        let object = self.operand(object)?;
+        Ok(Op::Object(self.pin(object)))
+    }
+
+    pub(super) fn identity(&mut self, op: &Op, element: Ty) -> Check<Value> {
+        match op {
+            Op::Builtin(op) => self.string(op).and_then(|op| self.hook("_identity", vec![op, element.into()])),
+            Op::OntoState(object) => self.member(object.clone().into(), "identity".into()),
+            Op::Object(object) => {
+                let Some(class) = object.ty.aggregate() else { return self.fail("expected an object") };
+                // With plain fields the object's bits are the state, which a kernel can hold.
+                let bits = Ty::new(TyKind::Record(class));
+                if self.is_plain(bits)? {
+                    return Ok(Value::rvalue(self.object_place(object.expr.clone(), class)?.load(), bits));
+                }
+                let clone = self.call_method(object.clone().into(), "clone", Vec::new())?;
+                let clone = self.own(clone)?;
+                Ok(self.temporary(Operand { ty: class.managed(Management::Owned), ..clone })?.into())
+            }
         }
     }
 
-    pub(super) fn identity(&mut self, op: &str, element: Ty) -> Check<Value> {
-        let op = self.string(op)?;
-        self.hook("_identity", vec![op, element.into()])
+    /// Calls a method of the object that `state` is.
+    fn call_on_state(&mut self, state: Value, method: &str, args: Vec<Value>) -> Check<Value> {
+        let object = self.state_object(state)?;
+        let call = Call { is_virtual: false, ..Call::method(object, method.into(), positional(args)) };
+        self.try_method(&call)?.ok_or_else(|| self.unresolved_method(&call))
     }
 
-    /// Calls `_accumulate` or `_combine`, element by element for an array.
-    pub(super) fn fold(&mut self, step: &'static str, op: &'static str, state: Value, value: Value) -> Check<()> {
-        if state.ty().is_array() {
-            return self.for_each_pair(state, value, |c, state, value| c.fold(step, op, state, value));
+    fn state_object(&mut self, state: Value) -> Check<Value> {
+        let TyKind::Record(class) = state.ty().kind() else { return self.borrow_object(state) };
+        let state = self.operand(state)?;
+        Ok(Value::rvalue(self.address_of(&state).cast(self.object_type()), class.managed(Management::Borrowed)))
+    }
+
+    /// Element by element, if the state is an array.
+    pub(super) fn fold(&mut self, step: Step, op: &Op, state: Value, value: Value) -> Check<()> {
+        match op {
+            Op::Builtin(_) if state.ty().is_array() => {
+                self.for_each_pair(state, value, |c, state, value| c.fold(step, op, state, value))
+            }
+            Op::Builtin(op) => {
+                let args = vec![self.string(op)?, state, value];
+                self.hook(if step == Step::Combine { "_combine" } else { "_accumulate" }, args).map(drop)
+            }
+            Op::OntoState(object) => {
+                self.call_method(object.clone().into(), "accumulateOntoState", vec![state, value]).map(drop)
+            }
+            Op::Object(_) if step == Step::Accumulate => self.call_on_state(state, "accumulate", vec![value]).map(drop),
+            Op::Object(_) => {
+                self.state_object(value).and_then(|other| self.call_on_state(state, "combine", vec![other])).map(drop)
+            }
         }
-        let op = self.string(op)?;
-        self.hook(step, vec![op, state, value]).map(drop)
+    }
+
+    fn generate(&mut self, op: &Op, state: Value) -> Check<Value> {
+        if matches!(op, Op::Object(_)) { self.call_on_state(state, "generate", Vec::new()) } else { Ok(state) }
     }
 
     /// The parts of a fold whose state starts as `identity` gives it, and that state.
     pub(super) fn reduction(
         &mut self,
-        op: &'static str,
+        op: &Op,
         identity: impl FnOnce(&mut Self) -> Check<Operand>,
     ) -> Check<(Reduction, Operand)> {
         let (accumulator, mut ty) = (self.reserve("accumulator", Type::VOID), Ty::VOID);
@@ -51,32 +127,40 @@ impl Checker<'_> {
         let combine = self.branch(|c| {
             c.framed(FrameKind::HaltOnError, |c| {
                 let other = c.adopt(other, ty)?.borrowed();
-                c.fold("_combine", op, state.clone().into(), other.into())
+                c.fold(Step::Combine, op, state.clone().into(), other.into())
             })
         })?;
-        let result: Local = self.declare("", state.expr.ty, None);
+        let result = self.declare("", state.expr.ty, None);
         Ok((Reduction { accumulator, identity, other, combine, result }, state))
     }
 
-    fn reduction_over(&mut self, op: &'static str, iterand: &Iterand) -> Check<(Reduction, Operand)> {
+    fn operand_type(&mut self, iterand: &Iterand) -> Check<Ty> {
         let element = self.sample(iterand, |c, element| c.stored_type(&element))?;
         if element.is_array() {
-            return self.unsupported("reductions and scans whose elements are arrays");
+            self.unsupported("reductions and scans whose elements are arrays")
+        } else {
+            Ok(element)
         }
+    }
+
+    fn reduction_over(&mut self, op: &Op, element: Ty) -> Check<(Reduction, Operand)> {
         self.reduction(op, |c| c.identity(op, element).and_then(|identity| c.own(identity)))
     }
 
     pub fn reduce_expr(&mut self, op: &'static ast::Expr, operand: &'static ast::Expr) -> Check<Value> {
-        let (op, iterand) = (self.reduction_name(op)?, self.iterand(operand)?);
-        self.reduce(op, iterand)
+        let iterand = self.iterand(operand)?;
+        let element = self.operand_type(&iterand)?;
+        let op = self.reduction_op(op, element)?;
+        self.reduce(&op, iterand, element)
     }
 
     pub fn reduce_values(&mut self, op: &'static str, values: Value) -> Check<Value> {
-        self.reduce(op, Iterand { values: vec![values], is_zip: false })
+        let element = self.element_type(&values)?;
+        self.reduce(&Op::Builtin(op), Iterand { values: vec![values], is_zip: false }, element)
     }
 
-    fn reduce(&mut self, op: &'static str, iterand: Iterand) -> Check<Value> {
-        let (reduction, state) = self.reduction_over(op, &iterand)?;
+    fn reduce(&mut self, op: &Op, iterand: Iterand, element: Ty) -> Check<Value> {
+        let (reduction, state) = self.reduction_over(op, element)?;
         let (result, source) = (reduction.result, self.iterand_source(&iterand)?);
         // Joining strings depends on the order, and a tuple is too small to share out.
         let is_serial = state.ty.is_text() || matches!(source, Source::Tuple(_));
@@ -85,41 +169,45 @@ impl Checker<'_> {
             reductions: vec![reduction],
             ..Order::default()
         };
-        self.traverse(&source, order, &mut |c, element| c.fold("_accumulate", op, state.clone().into(), element))?;
-        Ok(self.adopt(result, state.ty)?.into())
+        self.traverse(&source, order, &mut |c, element| c.fold(Step::Accumulate, op, state.clone().into(), element))?;
+        let total = self.adopt(result, state.ty)?;
+        self.generate(op, total.into())
     }
 
     pub fn scan_expr(&mut self, op: &'static ast::Expr, operand: &'static ast::Expr) -> Check<Value> {
-        let (op, mut iterand) = (self.reduction_name(op)?, self.iterand(operand)?);
-        // The input is read twice, so whatever computes it runs first.
+        let mut iterand = self.iterand(operand)?;
+        // The input may be read twice, so whatever computes it runs first.
         for value in &mut iterand.values {
-            if !value.ty().is_rectangular_array()
-                && !value.ty().is_domain()
-                && value.ty().role() != crate::types::Role::Range
-            {
+            if !value.ty().is_rectangular_array() && !matches!(value.ty().role(), Role::Domain | Role::Range) {
                 let array = self.collect(value.clone())?;
                 *value = self.temporary(array)?.borrowed().into();
             }
         }
-        let (Reduction { accumulator, identity, other, combine, .. }, state) = self.reduction_over(op, &iterand)?;
+        let element = self.operand_type(&iterand)?;
+        let op = &self.reduction_op(op, element)?;
+        let (Reduction { accumulator, identity, other, combine, .. }, state) = self.reduction_over(op, element)?;
         let Some(domain) = self.shape_of(&iterand.values[0])? else {
             return self.fail("cannot scan an unbounded range");
         };
-        let array = self.allocate_array(&domain, state.ty)?;
+        let prefix = self.speculate(|c| c.generate(op, state.clone().into()))?.ty();
+        let array = self.allocate_array(&domain, prefix)?;
         let array = self.pin(array);
         let (output, input) = (self.source(array.clone().into())?, self.iterand_source(&iterand)?);
+        let store_prefix = |c: &mut Self, place: Value| {
+            let prefix = c.generate(op, state.clone().into()).and_then(|prefix| c.own(prefix))?;
+            c.store(place, prefix.expr)
+        };
         if let (Some(extents), true) =
             (input.extents(), self.is_plain(state.ty)? && input.is_indexable() && output.is_indexable())
         {
             self.check_zips(&input)?;
             self.parallel_loop(ParallelKind::Forall, &extents, Order::default(), |c, position| {
-                let element = c.element(&input, position)?;
+                let value = c.element(&input, position)?;
                 let single = Operand::at(c.local(other), state.ty, Access::Mutable);
-                let start = c.identity(op, element.ty())?;
+                let start = c.identity(op, element)?;
                 c.assign(single.clone().into(), start)?;
-                c.fold("_accumulate", op, single.into(), element)?;
-                let consume =
-                    c.branch(|c| c.element(&output, position).and_then(|place| c.store(place, state.expr.clone())))?;
+                c.fold(Step::Accumulate, op, single.into(), value)?;
+                let consume = c.branch(|c| c.element(&output, position).and_then(|place| store_prefix(c, place)))?;
                 Ok(Some(Scan { accumulator, identity, other, combine, consume }))
             })?;
         } else {
@@ -128,9 +216,8 @@ impl Checker<'_> {
             self.adopt(accumulator, state.ty)?;
             self.traverse(&Source::Zip(vec![output, input]), Order::SERIAL, &mut |c, pair| {
                 let mut pair = c.tuple_members(pair)?;
-                c.fold("_accumulate", op, state.clone().into(), pair.remove(1))?;
-                let prefix = c.own(state.clone().into())?;
-                c.store(pair.remove(0), prefix.expr)
+                c.fold(Step::Accumulate, op, state.clone().into(), pair.remove(1))?;
+                store_prefix(c, pair.remove(0))
             })?;
         }
         Ok(self.temporary(array)?.into())

@@ -139,7 +139,7 @@ impl Checker<'_> {
 
     fn range_source(&mut self, range: Value) -> Check<Source> {
         let (ty, bounds) = (range.ty().type_arg(0).unwrap_or(Ty::INT), range.ty().param_arg(1));
-        let is_bounded = bounds == Some(0);
+        let is_bounded = bounds == Some(0) || !ty.is_integral();
         if !range.ty().has_unit_stride() {
             let query = |c: &mut Self, name: &str| {
                 let answer = c.call_method(range.clone(), name, Vec::new())?;

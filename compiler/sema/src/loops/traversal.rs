@@ -87,12 +87,13 @@ impl<'a> Checker<'a> {
         let at: Vec<Expr> = axes.iter().map(|axis| self.local(axis.position).load()).collect();
         let attributes = take(&mut self.body.gpu);
         let (end, group, mut scan) = (self.label(), self.reserve("", Type::RAW), None);
-        let frame = FrameKind::Task { end, group, construct: "a parallel loop" };
+        let frame = FrameKind::Task { end, group, construct: super::PARALLEL_LOOP };
         let body = self.branch(|c| {
             c.labelled(end, |c| c.framed(frame, |c| body(c, &Position { at: &at, extents }).map(|found| scan = found)))
         })?;
         self.body.gpu = attributes.clone();
-        let gpu = if kind == ParallelKind::Initialise { Default::default() } else { attributes };
+        let mut gpu = if kind == ParallelKind::Initialise { Default::default() } else { attributes };
+        gpu.block_size = self.body.requested_block_size.take().or(gpu.block_size);
         let Order { reductions, start, finish, .. } = order;
         let origin = self.site_of(if self.body.caller_site.is_some() { self.span } else { self.user_span });
         let node = Stmt::Parallel(Box::new(Parallel {

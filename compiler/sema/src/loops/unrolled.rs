@@ -10,15 +10,21 @@ use crate::value::{Param, Value};
 
 const MAX_UNROLLED: i128 = 100_000;
 
-struct ParamRange {
+pub struct ParamRange {
     low: i128,
     high: Option<i128>,
     stride: i128,
     ty: Ty,
 }
 
+impl ParamRange {
+    pub fn count(&self) -> Option<i128> {
+        self.high.map(|high| if high < self.low { 0 } else { (high - self.low) / self.stride.abs() + 1 })
+    }
+}
+
 impl Checker<'_> {
-    fn param_range(&mut self, expr: &'static ast::Expr) -> Check<ParamRange> {
+    pub(super) fn param_range(&mut self, expr: &'static ast::Expr) -> Check<ParamRange> {
         match &expr.kind {
             ExprKind::Range { low: Some(low), high, open } => {
                 let low = self.expr(low)?;
@@ -49,10 +55,10 @@ impl Checker<'_> {
         header: &'static ast::LoopHeader,
         body: &'static [ast::Stmt],
     ) -> Check<()> {
-        let ParamRange { low, high: Some(high), stride, ty } = self.param_range(&header.iterand)? else {
+        let range = self.param_range(&header.iterand)?;
+        let (Some(count), ParamRange { low, high: Some(high), stride, ty }) = (range.count(), range) else {
             return self.fail("a param loop must be defined over a bounded param range");
         };
-        let count = if high < low { 0 } else { (high - low) / stride.abs() + 1 };
         if count > MAX_UNROLLED {
             return self.fail(format!("a param loop may have at most {MAX_UNROLLED} iterations, but this has {count}"));
         }

@@ -94,10 +94,17 @@ impl Checker<'_> {
                 (aggregate.name, Binding::Aggregate(self.declare_aggregate(aggregate, stmt)?))
             }
             StmtKind::Enum(declared) => (declared.name, Binding::Value(self.declare_enum(declared).into())),
-            StmtKind::Module(module) => (module.name, self.submodule(module.name, &module.body)?),
-            StmtKind::Include { name, .. } => {
+            StmtKind::Interface(interface) => {
+                (interface.name, Binding::Value(self.declare_interface(interface)?.into()))
+            }
+            StmtKind::Implements { interface, args } => {
+                self.implementations.push(crate::types::Implementation { interface: *interface, args, scope });
+                return Ok(());
+            }
+            StmtKind::Module(module) => (module.name, self.submodule(module.name, &module.body, module.is_prototype)?),
+            StmtKind::Include { name, is_prototype } => {
                 let statements = self.included_module(*name)?;
-                (*name, self.submodule(*name, statements)?)
+                (*name, self.submodule(*name, statements, *is_prototype)?)
             }
             StmtKind::Variables(group) if self.is_module_scope(scope) => {
                 for syntax in VariableSyntax::all(group) {
@@ -120,8 +127,8 @@ impl Checker<'_> {
         self.define(name, binding, is_private)
     }
 
-    fn submodule(&mut self, name: ast::Name, statements: &'static [ast::Stmt]) -> Check<Binding> {
-        let module = self.declare_module(name, statements, self.scope)?;
+    fn submodule(&mut self, name: ast::Name, statements: &'static [ast::Stmt], is_prototype: bool) -> Check<Binding> {
+        let module = self.declare_module(name, statements, !is_prototype, self.scope)?;
         Ok(Binding::Value(Value::Module(self.modules[module].scope)))
     }
 

@@ -35,7 +35,7 @@ pub struct Scope {
     /// Operators and secondary methods declared in a block.
     pub methods: Vec<ProcId>,
     /// The reduction of each reduce intent's variable.
-    pub reductions: Vec<(Symbol, &'static str)>,
+    pub reductions: Vec<(Symbol, crate::loops::Op)>,
     /// `use` and `import` statements are resolved by the first lookup that reaches them.
     pending_uses: Vec<PendingUse>,
     imports: Rc<Vec<Import>>,

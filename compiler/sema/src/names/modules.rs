@@ -21,6 +21,8 @@ pub struct Module {
     pub span: Span,
     pub scope: ScopeId,
     pub statements: &'static [ast::Stmt],
+    /// Declared, and not a prototype.
+    pub is_strict: bool,
 }
 
 impl Checker<'_> {
@@ -68,17 +70,21 @@ impl Checker<'_> {
         let statements = self.parse_file(file)?;
         let explicit =
             statements.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Empty)).map(|stmt| match &stmt.kind {
-                StmtKind::Module(module) => Some((module.name, &module.body[..])),
+                StmtKind::Module(module) => Some((module.name, &module.body[..], !module.is_prototype)),
                 _ => None,
             });
         let declared =
             explicit.collect::<Option<Vec<_>>>().filter(|modules| !modules.is_empty()).unwrap_or_else(|| {
                 let stem = Path::new(&self.sources.file(file).name).file_stem().unwrap_or_default().to_string_lossy();
-                vec![(ast::Name { symbol: Symbol::from(&stem), span: Span { file, start: 0, end: 0 } }, statements)]
+                vec![(
+                    ast::Name { symbol: Symbol::from(&stem), span: Span { file, start: 0, end: 0 } },
+                    statements,
+                    false,
+                )]
             });
         let mut modules = Vec::new();
-        for (name, statements) in declared {
-            let module = self.declare_module(name, statements, PRELUDE)?;
+        for (name, statements, is_strict) in declared {
+            let module = self.declare_module(name, statements, is_strict, PRELUDE)?;
             if is_nameable && let Some(other) = self.top_modules.insert(name.symbol, module) {
                 let error =
                     self.at(name.span, |c| c.diagnostic(format!("the module '{}' is defined twice", name.symbol)));
@@ -94,10 +100,11 @@ impl Checker<'_> {
         &mut self,
         name: ast::Name,
         statements: &'static [ast::Stmt],
+        is_strict: bool,
         parent: ScopeId,
     ) -> Check<ModuleId> {
         let scope = self.new_scope(parent);
-        let module = self.modules.push(Module { name: name.symbol, span: name.span, scope, statements });
+        let module = self.modules.push(Module { name: name.symbol, span: name.span, scope, statements, is_strict });
         self.scopes[scope].kind = ScopeKind::Module(module);
         self.within(scope, |c| c.declare_all(statements))?;
         Ok(module)

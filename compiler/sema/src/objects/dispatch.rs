@@ -10,10 +10,10 @@ use crate::calls::{Call, Instance, InstanceId, InstanceKey, Match, Outcome, Shap
 use crate::checker::{Check, Checker};
 use crate::loops::Order;
 use crate::names::ScopeId;
-use crate::types::{Applied, Management, Ty};
-use crate::value::{Value, positional};
+use crate::types::{Applied, Management, Ty, TyKind};
+use crate::value::{Operand, Value, positional};
 
-type Arm = Rc<dyn Fn(&mut Checker, Value, Vec<Value>) -> Check<Value>>;
+pub type Arm = Rc<dyn Fn(&mut Checker, Value, Vec<Value>) -> Check<Value>>;
 
 #[derive(Clone)]
 pub struct Dispatcher {
@@ -35,6 +35,8 @@ enum Purpose {
     IsInstanceOf(Applied),
     Name,
     Delete,
+    /// Of a procedure value, rather than an object.
+    Call,
 }
 
 impl Checker<'_> {
@@ -73,11 +75,33 @@ impl Checker<'_> {
         self.emit_call(instance, exprs)
     }
 
+    pub fn procedure_dispatcher(&mut self, shapes: Vec<Shape>, template: Instance, arm: Arm) -> InstanceId {
+        self.dispatcher(Purpose::Call, shapes, template, arm)
+    }
+
+    /// The number that picks a case, and what each number makes `subject`.
+    fn dispatch_cases(&mut self, subject: Operand) -> Check<(Expr, Vec<(usize, Value)>)> {
+        let Some(base) = subject.ty.aggregate() else {
+            let values = self.procedure_values.iter().zip(1..).filter(|((_, signature), _)| *signature == subject.ty);
+            return Ok((
+                subject.expr,
+                values.map(|((id, _), at)| (at, Value::unit(Ty::new(TyKind::Procedure(*id))))).collect(),
+            ));
+        };
+        let mut cases = Vec::new();
+        for (at, class) in self.classes.clone().into_iter().enumerate() {
+            if self.ancestor_matching(class, base)?.is_some() {
+                cases.push((at, Value::rvalue(subject.expr.clone(), class.managed(Management::Borrowed))));
+            }
+        }
+        Ok((self.object_header(subject.expr, "_classId")?.load(), cases))
+    }
+
     /// Writes the dispatchers that have not seen every class; false if there were none.
     pub fn write_dispatchers(&mut self) -> Check<bool> {
         let mut wrote = false;
         for at in 0..self.dispatchers.len() {
-            let count = Some(self.classes.len());
+            let count = Some(self.classes.len() + self.procedure_values.len());
             if std::mem::replace(&mut self.dispatchers[at].written_for, count) != count {
                 let dispatcher = self.dispatchers[at].clone();
                 self.at(dispatcher.span, |c| {
@@ -94,20 +118,12 @@ impl Checker<'_> {
         let args = dispatcher.shapes.iter().map(|shape| Ok(self.receive_argument("", shape)?.borrowed()));
         let mut args = args.collect::<Check<Vec<_>>>()?;
         self.finish_parameters(dispatcher.instance);
-        let object = self.operand(args.remove(0))?;
-        let id = self.object_header(object.expr.clone(), "_classId")?.load();
+        let subject = self.operand(args.remove(0))?;
+        let (id, cases) = self.dispatch_cases(subject)?;
         let id = self.snapshot(id);
-        let Some(base) = object.ty.aggregate() else { return Ok(()) };
-        for (at, class) in self.classes.clone().into_iter().enumerate() {
-            if self.ancestor_matching(class, base)?.is_none() {
-                continue;
-            }
+        for (at, subject) in cases {
             self.when(id.clone().binary(BinaryOp::Eq, Expr::int(at as i64, Type::I32)), |c| {
-                let result = (dispatcher.arm)(
-                    c,
-                    Value::rvalue(object.expr.clone(), class.managed(Management::Borrowed)),
-                    args.clone(),
-                )?;
+                let result = (dispatcher.arm)(c, subject, args.clone())?;
                 if !c.instances[dispatcher.instance].is_iterator {
                     return c.return_value(result);
                 }
@@ -116,7 +132,7 @@ impl Checker<'_> {
                 c.return_stmt(None)
             })?;
         }
-        self.halt(vec![Piece::Literal("halt reached - a method is called on an object that was deleted".into())]);
+        self.halt(vec![Piece::Literal("halt reached - call on a deleted object or a nil procedure".into())]);
         self.emit(Stmt::Unreachable);
         self.body.diverged = true;
         Ok(())
@@ -135,7 +151,7 @@ impl Checker<'_> {
 
     pub fn virtual_instance(&mut self, key: InstanceKey, base: InstanceId) -> Check<InstanceId> {
         let procedure = self.procedures[key.procedure];
-        let template = Instance { return_type: None, ..self.instances[base].clone() };
+        let template = Instance { return_type: None, key: None, ..self.instances[base].clone() };
         let arm: Arm = Rc::new(move |c, object, args| {
             let mut actuals = Vec::new();
             for (formal, value) in procedure.formals().iter().zip(args) {

@@ -125,6 +125,9 @@ impl Checker<'_> {
     pub(super) fn deinitialise(&mut self, applied: Applied, this: Value, fields: Place) -> Check<()> {
         let candidates = self.own_methods(applied, "deinit")?;
         self.try_call(&Call { is_virtual: false, ..Call::method(this, "deinit".into(), Vec::new()) }, &candidates)?;
+        if applied.role == Role::Union {
+            return self.drop_union(&Operand::at(fields, self.type_for(applied), Access::Mutable));
+        }
         let stored = self.layout(applied)?.fields.borrow().clone();
         for field in stored.iter().rev() {
             self.drop_now(&Operand::at(

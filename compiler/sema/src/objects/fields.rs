@@ -77,6 +77,9 @@ impl Checker<'_> {
             };
             self.bind_in(scope, field.name, value);
         }
+        if applied.role == crate::types::Role::Union {
+            self.program.types.structs[id].fields.push(Field { name: "active".into(), ty: Type::I64 });
+        }
         Ok(())
     }
 
@@ -175,7 +178,11 @@ impl Checker<'_> {
         if base.is_type() {
             return Ok(Some(stored.ty.into()));
         }
-        let whole = self.operand(base.clone())?;
+        let mut whole = self.operand(base.clone())?;
+        if ty.role() == crate::types::Role::Union {
+            whole = self.pin(whole);
+            self.access_union_field(&whole, stored)?;
+        }
         let whole = if ty.class().is_some() {
             Operand::at(self.object_place(whole.expr, owner)?, ty, Access::Mutable)
         } else {

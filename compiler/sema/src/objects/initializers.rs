@@ -82,7 +82,11 @@ impl Checker<'_> {
         let target = self.constructed_type(declared, &plan, &args)?;
         let ty = self.this_type(target);
         let lowered = self.lower(ty)?;
-        let this = if ty.class().is_some() { Some(self.allocate_object(target)?) } else { None };
+        let this = if ty.class().is_some() {
+            Some(self.allocate_object(target)?)
+        } else {
+            (target.role == Role::Union).then(|| steeple_ir::Expr::zero(lowered))
+        };
         let this = self.declare("", lowered, this);
         let this = Operand::at(self.local(this), ty, Access::Mutable);
         self.run_initializer(declared, &this, plan, args)?;
@@ -104,6 +108,15 @@ impl Checker<'_> {
                 found.receiver.iter_mut().for_each(|fit| fit.formal = this.ty);
                 self.invoke(&Call { receiver: Some(this.clone().into()), ..call }, &found).map(drop)
             }
+            None if declared.role == Role::Union => args.into_iter().try_for_each(|arg| {
+                let Some(name) = arg.name else {
+                    return self.fail("a union is initialized by naming one of its fields");
+                };
+                self.body.written_span = Some(self.span);
+                let field = self.member(this.clone().into(), name);
+                self.body.written_span = None;
+                self.assign(field?, arg.value)
+            }),
             None => self.default_initializer(declared, Some(this.clone()), args).map(drop),
         }
     }
@@ -131,7 +144,11 @@ impl Checker<'_> {
             return self.speculate(|c| c.default_initializer(declared, None, args.to_vec()));
         };
         let procedure = found.candidate.procedure;
-        let key = InstanceKey { procedure, shapes: self.speculate(|c| c.pass_arguments(call, found))?.shapes };
+        let key = InstanceKey {
+            procedure,
+            shapes: self.speculate(|c| c.pass_arguments(call, found))?.shapes,
+            is_in_loop: false,
+        };
         if let Some(&known) = self.constructed_types.get(&key) {
             return Ok(known);
         }
@@ -173,7 +190,7 @@ impl Checker<'_> {
             scope,
             method,
             has_parent_run,
-            is_complete: false,
+            is_complete: target.role == Role::Union,
         }))
     }
 

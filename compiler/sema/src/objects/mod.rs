@@ -3,10 +3,12 @@
 mod classes;
 mod dispatch;
 mod drops;
+mod elision;
 mod fields;
 mod initializers;
 mod methods;
 mod ownership;
+mod unions;
 
 use rustc_hash::FxHashMap;
 use steeple_syntax::Symbol;
@@ -62,7 +64,9 @@ impl FieldDecl {
 
 impl Checker<'_> {
     pub fn declare_aggregate(&mut self, ast: &'static ast::Aggregate, stmt: &'static ast::Stmt) -> Check<AggregateId> {
-        let role = if self.is_library(stmt.span) {
+        let role = if ast.kind == AggregateKind::Union {
+            Role::Union
+        } else if self.is_library(stmt.span) {
             Role::of_library_record(&ast.name.symbol, &stmt.pragmas)
         } else {
             Role::Plain
@@ -106,9 +110,7 @@ impl Checker<'_> {
 
     fn resolve_shape(&mut self, decl: AggregateId) -> Check<Shape> {
         let Aggregate { ast, role, .. } = self.aggregates[decl];
-        if ast.kind == AggregateKind::Union {
-            return self.unsupported("unions");
-        }
+
         let parent = self.declared_parent(ast)?;
         let (mut fields, mut args) = match parent {
             Some(parent) if self.shape(parent.decl)?.parent.is_some() => {
@@ -148,6 +150,7 @@ impl Checker<'_> {
             };
             return match ty.class() {
                 Some(class) => Ok(class.class),
+                None if matches!(ty.kind(), TyKind::Family(_)) => continue,
                 None => self.fail(format!("a class can inherit only from a class, not from '{}'", self.show(ty))),
             };
         }

@@ -2,16 +2,10 @@
 //!
 //! An "owned" operand is bits that no cleanup refers to yet: whoever gets it must store it, or make it a temporary.
 
-use std::rc::Rc;
+use steeple_ir::{Expr, Local, Stmt};
 
-use rustc_hash::FxHashMap;
-use steeple_ir::{Expr, Local, PlaceKind, Stmt};
-use steeple_syntax::{Symbol, ast};
-
-use crate::body::{Cleanup, FrameKind};
-use crate::calls::Procedure;
+use crate::body::Cleanup;
 use crate::checker::{Check, Checker};
-use crate::names::{Binding, mentions};
 use crate::types::{Management, Role, Ty, TyKind};
 use crate::value::{Access, Operand, Value};
 
@@ -47,7 +41,7 @@ impl Checker<'_> {
     /// The type of a variable initialised from `value`.
     pub fn stored_type(&mut self, value: &Value) -> Check<Ty> {
         let ty = value.ty();
-        let changes = |ty: &Ty| ty.is_stream() || ty.role() == Role::Slice;
+        let changes = |ty: &Ty| ty.is_stream() || ty.role() == Role::Slice || matches!(ty.kind(), TyKind::Procedure(_));
         if changes(&ty)
             || matches!(value, Value::Tuple(_)) && ty.members().is_some_and(|members| members.iter().any(changes))
         {
@@ -62,6 +56,12 @@ impl Checker<'_> {
         match value {
             Value::Tuple(members) => self.own_members(members.iter().map(|member| (member.clone(), Ty::ANY)).collect()),
             Value::Lazy(_) | Value::Data(_) if ty.is_stream() || ty.role() == Role::Slice => self.collect(value),
+            _ if let TyKind::Procedure(id) = ty.kind()
+                && let Some(signature) = self.signature_of(id)? =>
+            {
+                let number = self.procedure_number(id, signature);
+                self.operand(number)
+            }
             Value::Data(operand) => match operand.owner {
                 Some(owner) => {
                     self.release(owner);
@@ -90,6 +90,7 @@ impl Checker<'_> {
             (TyKind::Record(record), _) if self.has_initializer_from(record, &source.clone().into())? => {
                 self.construct(record, "init=", vec![Value::from(source).into()])
             }
+            _ if ty.role() == Role::Union => self.copy_union(source),
             (TyKind::Record(record), _) => self.copy_fields(source, record),
             (_, Some(Management::Shared)) => {
                 let object = self.snapshot(source.expr);
@@ -121,6 +122,9 @@ impl Checker<'_> {
         if let Value::Type(_, domains) = target
             && !domains.is_empty()
         {
+            if declared.is_domain() {
+                return self.default_then_assign(target, value);
+            }
             if let TyKind::Family(crate::types::Family::Array(_)) = declared.kind() {
                 let element = self.element_type(&value)?;
                 let concrete = self.array_type(domains[0].clone().into(), element.into())?;
@@ -145,14 +149,11 @@ impl Checker<'_> {
             TyKind::Record(record)
                 if matches!(record.role, Role::Range | Role::Domain | Role::OtherDomain) && !ty.is_generic() =>
             {
-                let made = self.default_value(target)?;
-                let made = self.pin(made).with_access(Access::Mutable);
-                self.assign_by_overload(made.clone().into(), value)?;
-                Ok(made)
+                self.default_then_assign(target, value)
             }
             _ if !ty.is_generic() && self.conversion(&value, ty)?.is_some() => {
                 let converted = self.convert(value, ty)?;
-                self.own(converted)
+                if stored == Ty::NIL { self.operand(converted) } else { self.own(converted) }
             }
             _ => self.fail(format!(
                 "cannot initialize a value of type '{}' from {}",
@@ -162,11 +163,23 @@ impl Checker<'_> {
         }
     }
 
+    fn default_then_assign(&mut self, target: &Value, value: Value) -> Check<Operand> {
+        let made = self.default_value(target)?;
+        let made = self.pin(made).with_access(Access::Mutable);
+        self.assign_by_overload(made.clone().into(), value)?;
+        Ok(made)
+    }
+
     /// An owned default value of the type `target`.
     pub fn default_value(&mut self, target: &Value) -> Check<Operand> {
         let ty = target.ty();
         match ty.kind() {
             _ if ty.is_array() => self.make_array(target, None),
+            _ if let Value::Type(_, parents) = target
+                && let [parent, ..] = &parents[..] =>
+            {
+                self.hook("_sparseDomain", vec![parent.clone().into()]).and_then(|domain| self.own(domain))
+            }
             _ if ty.is_generic() => {
                 self.fail(format!("cannot default-initialize a variable with generic type '{}'", self.show(ty)))
             }
@@ -192,51 +205,5 @@ impl Checker<'_> {
 
     pub fn is_owner(&self, local: Local) -> bool {
         self.body.frames.iter().any(|frame| frame.cleanups.iter().any(|cleanup| cleanup.owner() == Some(local)))
-    }
-
-    /// Finds the mention of `name` in `rest` after which the variable in `local` is dead.
-    pub fn note_last_mention(&mut self, name: Symbol, local: Local, rest: &'static [ast::Stmt]) {
-        let Some(last) = rest.last() else { return };
-        let by_name = self.body.block_mentions.entry(last.span).or_insert_with(|| {
-            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            mentions(rest).into_iter().for_each(|mention| by_name.entry(mention.name).or_default().push(mention));
-            by_name.values_mut().for_each(|all| all.sort_by_key(|mention| mention.span));
-            Rc::new(by_name)
-        });
-        if let Some(all) = by_name.get(&name).filter(|all| !all.iter().any(|mention| mention.is_deferred)) {
-            let before = all.len().checked_sub(2).map_or(0, |at| all[at].span.end);
-            self.body.last_mentions.insert(all[all.len() - 1].span, (local, before));
-        }
-    }
-
-    pub fn note_last_mentions_of_formals(&mut self, procedure: &Procedure, statements: &'static [ast::Stmt]) {
-        for formal in procedure.formals() {
-            if let ast::Pattern::Name(name) = formal.pattern
-                && let Some(Binding::Value(Value::Data(operand))) =
-                    self.scopes[self.scope].names.get(&name.symbol).map(|entry| &entry.binding)
-                && let Some(&PlaceKind::Local(local)) = operand.place().map(|place| &place.kind)
-                && self.is_owner(local)
-            {
-                self.note_last_mention(name.symbol, local, statements);
-            }
-        }
-    }
-
-    /// The variable's local, if the mention being checked is its last and is sure to run exactly once.
-    pub fn expiring_variable(&self, variable: &Operand) -> Option<Local> {
-        let &(local, before) = self.body.last_mentions.get(&self.span)?;
-        // A moved domain would take its arrays along.
-        if variable.place()?.kind != PlaceKind::Local(local)
-            || before > self.body.statement.start
-            || variable.ty.is_domain()
-        {
-            return None;
-        }
-        let owns = |frame: &crate::body::Frame| frame.cleanups.iter().any(|cleanup| cleanup.owner() == Some(local));
-        let home = self.body.frames.iter().rposition(owns)?;
-        self.body.frames[home + 1..]
-            .iter()
-            .all(|frame| matches!(frame.kind, FrameKind::Plain | FrameKind::HaltOnError))
-            .then_some(local)
     }
 }

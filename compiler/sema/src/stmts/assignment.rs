@@ -32,7 +32,9 @@ impl Checker<'_> {
         target: &'static ast::Expr,
         value: &'static ast::Expr,
     ) -> Check<()> {
-        if op == "=" && (self.split_initialise(span, value)? || self.initialise_by_assignment(target, value)?) {
+        if op == "="
+            && (self.split_initialise(span, |c| c.expr(value))? || self.initialise_by_assignment(target, value)?)
+        {
             return Ok(());
         }
         let mut place = self.written_expr(target)?;
@@ -91,10 +93,11 @@ impl Checker<'_> {
                 }
                 Ok(())
             }
+            _ if ty.is_array() && value.ty().is_stream() => self.fill(target, value, None),
             TyKind::Record(_) if !is_builtin && self.try_overload("=".into(), &target, &value)? => Ok(()),
             _ if ty.is_array() || ty.is_stream() => self.fill(target, value, None),
             _ if self.conversion(&value, ty)?.is_none() => self.assign_by_overload(target, value),
-            TyKind::Record(_) if !self.is_plain(ty)? => {
+            TyKind::Record(record) if record.role != Role::Union && !self.is_plain(ty)? => {
                 let value = self.convert(value, ty)?;
                 let pairs = self.field_values(target)?.into_iter().zip(self.field_values(value)?);
                 pairs.collect::<Vec<_>>().into_iter().try_for_each(|(target, value)| self.assign(target, value))

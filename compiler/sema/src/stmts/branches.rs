@@ -17,6 +17,8 @@ struct Side {
     block: Block,
     diverged: bool,
     cleanups: Vec<Vec<Cleanup>>,
+    /// Of the outer variables that it moved from.
+    moved: Vec<Cleanup>,
     construction: Option<Construction>,
 }
 
@@ -64,11 +66,13 @@ impl Checker<'_> {
         let condition = self.operand(condition)?.expr;
         let mut sides = [self.side(then)?, self.side(otherwise)?];
         self.align_initializer(&mut sides)?;
+        let moved = self.align_moves(&mut sides);
         let [first, second] = sides;
         self.body.diverged = first.diverged && second.diverged;
         let (cleanups, construction) =
             if first.diverged { (second.cleanups, second.construction) } else { (first.cleanups, first.construction) };
         self.body.frames.iter_mut().zip(cleanups).for_each(|(frame, added)| frame.cleanups.extend(added));
+        moved.into_iter().for_each(|owner| self.release(owner));
         self.body.construction = construction;
         self.emit(Stmt::If { condition, then: first.block, otherwise: second.block });
         Ok(())
@@ -77,7 +81,15 @@ impl Checker<'_> {
     fn side(&mut self, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Side> {
         let counts: Vec<usize> = self.body.frames.iter().map(|frame| frame.cleanups.len()).collect();
         let before = self.body.construction.clone();
-        let (block, ()) = self.capture(|c| c.framed(FrameKind::Branch, check))?;
+        let outer = std::mem::take(&mut self.body.released);
+        let (block, ()) = self.capture(|c| c.framed(FrameKind::Side, check))?;
+        let mut moved = Vec::new();
+        for (depth, at, cleanup) in replace(&mut self.body.released, outer).into_iter().rev() {
+            if let Some(frame) = self.body.frames.get_mut(depth) {
+                frame.cleanups.insert(at.min(frame.cleanups.len()), cleanup.clone());
+                moved.push(cleanup);
+            }
+        }
         let cleanups = self
             .body
             .frames
@@ -88,9 +100,26 @@ impl Checker<'_> {
         Ok(Side {
             block,
             cleanups,
+            moved,
             diverged: replace(&mut self.body.diverged, false),
             construction: replace(&mut self.body.construction, before),
         })
+    }
+
+    /// A variable that one side moves from is dead on the other too, so that side drops it. Gives all such variables.
+    fn align_moves(&self, sides: &mut [Side; 2]) -> Vec<steeple_ir::Local> {
+        let moved: Vec<Cleanup> =
+            sides.iter().filter(|side| !side.diverged).flat_map(|side| side.moved.clone()).collect();
+        for side in sides.iter_mut().filter(|side| !side.diverged) {
+            for cleanup in &moved {
+                if let Cleanup::Code { owner, code } = cleanup
+                    && side.moved.iter().all(|own| own.owner() != *owner)
+                {
+                    side.block.extend(code.clone());
+                }
+            }
+        }
+        moved.iter().filter_map(Cleanup::owner).collect()
     }
 
     /// Both sides must leave the same fields initialised.

@@ -40,13 +40,31 @@ impl Checker<'_> {
         handler.unwrap_or(self.body.error_exit.is_some())
     }
 
+    /// In a declared module, an error that nothing handles is the compiler's to report.
+    pub fn require_handled(&self, what: &str) -> Check<()> {
+        let handles = |frame: &crate::body::Frame| {
+            matches!(frame.kind, FrameKind::Try { catches_all: true, .. } | FrameKind::HaltOnError)
+        };
+        let is_strict = self.module_of(self.scope).is_some_and(|module| self.modules[module].is_strict)
+            && !self.options.permit_unhandled_errors;
+        if !is_strict
+            || self.is_library(self.span)
+            || self.body.error_exit.is_some()
+            || self.body.frames.iter().any(handles)
+        {
+            return Ok(());
+        }
+        let error = self.diagnostic(format!("{what} is in a non-throwing function"));
+        Err(Box::new(error.help("declare the procedure 'throws', catch every error, or use 'try!'")))
+    }
+
     /// Hands an owned error to the nearest handler.
     fn propagate(&mut self, error: Expr) -> Check<()> {
         let is_handler =
             |kind: FrameKind| matches!(kind, FrameKind::Try { .. } | FrameKind::HaltOnError | FrameKind::Task { .. });
         let depth = self.body.frames.iter().rposition(|frame| is_handler(frame.kind));
         match (depth.map(|depth| (depth, self.body.frames[depth].kind)), self.body.error_exit) {
-            (Some((depth, FrameKind::Try { handler, error: slot })), _) => {
+            (Some((depth, FrameKind::Try { handler, error: slot, .. })), _) => {
                 self.emit(Stmt::Assign(self.local(slot), error));
                 self.unwind(depth)?;
                 self.break_to(handler);
@@ -112,7 +130,10 @@ impl Checker<'_> {
             return self.framed(uncaught, |c| c.block(body));
         }
         let mut falls_through = false;
-        let error = self.catching(|c| {
+        let is_catch_all = |clause: &ast::Catch| {
+            clause.ty.as_ref().is_none_or(|ty| self.sources.text(ty.span).split(' ').next_back() == Some("Error"))
+        };
+        let error = self.catching(halts || catches.iter().any(is_catch_all), |c| {
             c.block(body)?;
             falls_through = !c.body.diverged;
             Ok(())
@@ -123,9 +144,9 @@ impl Checker<'_> {
     }
 
     /// Runs `check`, and gives the local that then holds its error or nil.
-    pub fn catching(&mut self, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Local> {
+    pub fn catching(&mut self, catches_all: bool, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Local> {
         let (error, handler) = (self.new_error_local(), self.label());
-        self.labelled(handler, |c| c.framed(FrameKind::Try { handler, error }, check))?;
+        self.labelled(handler, |c| c.framed(FrameKind::Try { handler, error, catches_all }, check))?;
         self.body.diverged = false;
         Ok(error)
     }

@@ -3,6 +3,7 @@
 mod assignment;
 mod branches;
 mod errors;
+mod manage;
 mod module_variables;
 mod split_init;
 mod tasks;
@@ -10,10 +11,11 @@ mod variables;
 
 use std::mem::replace;
 
-pub use split_init::SplitVariable;
+pub use split_init::{SplitVariable, leaves};
 use steeple_ir::{GpuAssertion, GpuAttributes, Stmt};
 use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, StmtKind};
+pub use variables::is_noinit;
 
 use crate::body::{Cleanup, FrameKind};
 use crate::checker::{Check, Checker};
@@ -50,17 +52,18 @@ impl Checker<'_> {
             self.emit(Stmt::Line(site));
         }
         let attributes = self.gpu_attributes(&stmt.attributes)?;
-        let outer = (replace(&mut self.body.gpu, attributes), replace(&mut self.body.statement, stmt.span));
+        let outer = replace(&mut self.body.gpu, attributes);
         let result = match &stmt.kind {
             StmtKind::Variables(group) => self.variables(group, rest),
             StmtKind::Defer(body) => {
-                self.on_exit(Cleanup::Defer(body, self.scope));
+                let scope = self.scope;
+                self.on_exit(Cleanup::Action(std::rc::Rc::new(move |c| c.within(scope, |c| c.block(body)))));
                 Ok(())
             }
             StmtKind::Label { name, body } => self.statement(body, &[], Some(name.symbol)),
             _ => self.framed(FrameKind::Plain, |c| c.action(stmt, label)),
         };
-        (self.body.gpu, self.body.statement) = outer;
+        self.body.gpu = outer;
         result
     }
 
@@ -91,6 +94,7 @@ impl Checker<'_> {
             StmtKind::Return(value) => self.return_stmt(value.as_ref()),
             StmtKind::Yield(value) => self.yield_stmt(value),
             StmtKind::Throw(error) => {
+                self.require_handled("'throw'")?;
                 let error = self.expr(error)?;
                 self.throw(error)
             }
@@ -100,7 +104,7 @@ impl Checker<'_> {
             StmtKind::Cobegin { intents, tasks } => self.cobegin_stmt(intents, tasks),
             StmtKind::Sync(body) => self.sync_stmt(body),
             StmtKind::Serial { condition, body } => self.serial_stmt(condition.as_ref(), body),
-            StmtKind::Manage { .. } => self.unsupported("'manage' statements"),
+            StmtKind::Manage { managers, body } => self.manage_stmt(managers, body),
             StmtKind::Delete(objects) => objects.iter().try_for_each(|object| {
                 let object = self.expr(object)?;
                 self.delete(object)

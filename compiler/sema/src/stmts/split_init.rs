@@ -29,7 +29,15 @@ enum Search {
     Used,
 }
 
-fn search(name: Symbol, statements: &'static [ast::Stmt]) -> Search {
+/// The variable sought, and the arguments among its mentions that are passed to `out` formals.
+#[derive(Clone, Copy)]
+struct Sought<'a> {
+    name: Symbol,
+    out_arguments: &'a [Span],
+}
+
+fn search(sought: Sought, statements: &'static [ast::Stmt]) -> Search {
+    let name = sought.name;
     let is_in = |expr| mentions_in_expr(expr).iter().any(|mention| mention.name == name);
     for stmt in statements {
         let found = match &stmt.kind {
@@ -41,20 +49,29 @@ fn search(name: Symbol, statements: &'static [ast::Stmt]) -> Search {
             StmtKind::Block(body)
             | StmtKind::Sync(body)
             | StmtKind::Local { body, .. }
-            | StmtKind::Serial { body, .. } => search(name, body),
+            | StmtKind::Serial { body, .. } => search(sought, body),
             StmtKind::Try { body, catches, .. } if catches.iter().all(|clause| leaves(&clause.body)) => {
-                search(name, body)
+                search(sought, body)
             }
             StmtKind::If { condition: ast::Condition::Expr(condition), then, otherwise } if !is_in(condition) => {
-                search_branches(name, [&then[..], otherwise.as_deref().unwrap_or_default()].into_iter())
+                search_branches(sought, [&then[..], otherwise.as_deref().unwrap_or_default()].into_iter())
             }
             StmtKind::Select { subject, cases, otherwise } if !is_in(subject) => search_branches(
-                name,
+                sought,
                 cases.iter().map(|case| &case.body[..]).chain([otherwise.as_deref().unwrap_or_default()]),
             ),
             StmtKind::Function(_) => Search::Unmentioned,
-            _ if mentions(std::slice::from_ref(stmt)).iter().any(|mention| mention.name == name) => Search::Used,
-            _ => Search::Unmentioned,
+            _ => {
+                let spans: Vec<Span> =
+                    mentions(std::slice::from_ref(stmt)).iter().filter(|m| m.name == name).map(|m| m.span).collect();
+                match &spans[..] {
+                    [] => Search::Unmentioned,
+                    [only] if outer_call(stmt).is_some() && sought.out_arguments.contains(only) => {
+                        Search::Initialised(spans)
+                    }
+                    _ => Search::Used,
+                }
+            }
         };
         if !matches!(found, Search::Unmentioned) {
             return found;
@@ -63,10 +80,10 @@ fn search(name: Symbol, statements: &'static [ast::Stmt]) -> Search {
     Search::Unmentioned
 }
 
-fn search_branches(name: Symbol, branches: impl Iterator<Item = &'static [ast::Stmt]>) -> Search {
+fn search_branches(sought: Sought, branches: impl Iterator<Item = &'static [ast::Stmt]>) -> Search {
     let (mut spans, mut is_skipped) = (Vec::new(), false);
     for branch in branches {
-        match search(name, branch) {
+        match search(sought, branch) {
             Search::Initialised(more) => spans.extend(more),
             Search::Unmentioned => is_skipped |= !leaves(branch),
             Search::Used => return Search::Used,
@@ -79,7 +96,19 @@ fn search_branches(name: Symbol, branches: impl Iterator<Item = &'static [ast::S
     }
 }
 
-fn leaves(statements: &'static [ast::Stmt]) -> bool {
+/// The call that a statement is sure to make, by name.
+fn outer_call(stmt: &'static ast::Stmt) -> Option<(Symbol, &'static [ast::Arg])> {
+    let expr = match &stmt.kind {
+        StmtKind::Expr(expr) | StmtKind::Assign { value: expr, .. } => expr,
+        StmtKind::Variables(group) => group.declarators.first()?.init.as_ref()?,
+        _ => return None,
+    };
+    let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
+    if let ExprKind::Ident(name) = callee.kind { Some((name, args)) } else { None }
+}
+
+/// Whether the statements plainly never reach their end.
+pub fn leaves(statements: &[ast::Stmt]) -> bool {
     let is_halt = |expr: &ast::Expr| matches!(&expr.kind, ExprKind::Call { callee, .. } if matches!(callee.kind, ExprKind::Ident(name) if name == "halt" || name == "compilerError"));
     statements.last().is_some_and(|last| match &last.kind {
         StmtKind::Expr(expr) => is_halt(expr),
@@ -89,7 +118,7 @@ fn leaves(statements: &'static [ast::Stmt]) -> bool {
 
 impl Checker<'_> {
     /// Declares the variable without a value, if later assignments will initialise it and that could be told.
-    pub(super) fn defer_initialisation(&mut self, syntax: VariableSyntax, rest: &'static [ast::Stmt]) -> Check<bool> {
+    pub fn defer_initialisation(&mut self, syntax: VariableSyntax, rest: &'static [ast::Stmt]) -> Check<bool> {
         let (Pattern::Name(name), None) = (syntax.pattern, &syntax.group.locale) else { return Ok(false) };
         let ty = syntax.ty.map_or(Ok(Ty::ANY), |ty| self.speculate(|c| c.type_of(ty)))?;
         let is_plain = !ty.is_generic()
@@ -97,7 +126,10 @@ impl Checker<'_> {
         if is_plain && syntax.storage == Storage::Var {
             return Ok(false);
         }
-        let Search::Initialised(spans) = search(name.symbol, rest) else { return Ok(false) };
+        let out_arguments = &self.out_arguments(name.symbol, rest)?;
+        let Search::Initialised(spans) = search(Sought { name: name.symbol, out_arguments }, rest) else {
+            return Ok(false);
+        };
         let declared = syntax.ty.map_or(Ok(ty.into()), |ty| self.type_expr(ty))?;
         let local = self.declare(&name.symbol, Type::VOID, None);
         let variable = SplitVariable {
@@ -115,14 +147,43 @@ impl Checker<'_> {
         Ok(true)
     }
 
-    /// Handles the assignment at `span` if it initialises a variable.
-    pub(super) fn split_initialise(&mut self, span: Span, init: &'static ast::Expr) -> Check<bool> {
+    fn out_arguments(&mut self, name: Symbol, rest: &'static [ast::Stmt]) -> Check<Vec<Span>> {
+        let is_mention = |stmt: &ast::Stmt| self.sources.text(stmt.span).contains(name.as_str());
+        let mut walker = crate::names::Walker::default();
+        walker.body(rest.iter().position(is_mention).map_or(&[], |first| &rest[first..=first]));
+        let mut spans = Vec::new();
+        for (callee, args) in walker.statements.into_iter().filter_map(|(stmt, _)| outer_call(stmt)) {
+            for (at, arg) in args.iter().enumerate().filter(|(_, arg)| arg.value.kind == ExprKind::Ident(name)) {
+                let overloads = self.lookup(self.scope, callee)?.procedures;
+                let is_out = |formals: &[ast::Formal]| {
+                    let named = |name: ast::Name| {
+                        formals
+                            .iter()
+                            .find(|formal| matches!(formal.pattern, Pattern::Name(own) if own.symbol == name.symbol))
+                    };
+                    arg.name.map_or(formals.get(at), named).is_some_and(|formal| {
+                        formal.intent == ast::Intent::Out
+                            && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
+                    })
+                };
+                if !overloads.is_empty()
+                    && overloads.iter().all(|overload| is_out(self.procedures[overload.procedure].formals()))
+                {
+                    spans.push(arg.value.span);
+                }
+            }
+        }
+        Ok(spans)
+    }
+
+    /// Handles the assignment or `out` argument at `span` if it initialises a variable.
+    pub fn split_initialise(&mut self, span: Span, init: impl FnOnce(&mut Self) -> Check<Value>) -> Check<bool> {
         let Some(SplitVariable { name, syntax, declared, scope, depth, local }) =
-            self.body.split_variables.remove(&span)
+            self.body.split_variables.get(&span).cloned()
         else {
             return Ok(false);
         };
-        let value = self.expr(init)?;
+        let value = init(self)?;
         let variable = match syntax.storage {
             Storage::Param | Storage::Type => self.static_value(syntax, Some(value))?,
             Storage::Ref | Storage::ConstRef => {
@@ -136,7 +197,9 @@ impl Checker<'_> {
                 let owned = self.own_as(value, &declared)?;
                 let place = self.set_split_storage(name, scope, local, owned.expr)?;
                 let code = self.drop_code(place.clone(), owned.ty)?;
-                self.body.frames[depth].cleanups.push(Cleanup::Code { owner: Some(local), code });
+                if let Some(frame) = self.body.frames.get_mut(depth) {
+                    frame.cleanups.push(Cleanup::Code { owner: Some(local), code });
+                }
                 Operand::at(
                     place,
                     owned.ty,

@@ -15,7 +15,13 @@ impl Checker<'_> {
         let locale = if target.ty().role() == Role::Locale { target } else { self.locale_of(target)? };
         let locale = self.operand(locale)?.expr;
         let locale = self.member_of(locale, 0);
-        let (body, ()) = self.capture(|c| c.framed(FrameKind::Branch, emit))?;
+        let outer = self.reserve("", Type::I32);
+        let frame = FrameKind::On { first_local: self.body.function.locals.len(), outer };
+        let (body, ()) = self.capture(|c| c.framed(frame, emit))?;
+        if self.body.wanted_locales.contains(&outer) {
+            let here = self.hook_expr("_hereId", Vec::new())?;
+            self.emit(Stmt::Let(outer, Some(here)));
+        }
         self.emit(Stmt::On { locale, body });
         Ok(())
     }
@@ -112,7 +118,8 @@ impl Checker<'_> {
         let end = self.label();
         let task = |c: &mut Self| {
             owned.into_iter().try_for_each(|(local, ty)| c.adopt(local, ty).map(drop))?;
-            c.task_body(intents, |c| c.block(body))
+            let first_consumer = if crate::loops::yields(body) { 0 } else { usize::MAX };
+            c.task_body(intents, false, |c| c.forward_to_task(first_consumer, &mut |c| c.block(body)))
         };
         let body = self.branch(|c| {
             c.labelled(end, |c| c.framed(FrameKind::Task { end, group, construct }, |c| c.within(scope, task)))

@@ -148,6 +148,11 @@ impl Checker<'_> {
 
     fn value_variable(&mut self, syntax: VariableSyntax, init: Option<Value>, rest: &'static [ast::Stmt]) -> Check<()> {
         let evaluate = |c: &mut Self| {
+            if let (Some(declared), None) = (syntax.ty, &init)
+                && let Some(array) = c.local_array(declared, syntax.init)?
+            {
+                return Ok(array);
+            }
             let declared = syntax.ty.map(|ty| c.type_expr(ty)).transpose()?;
             match init {
                 Some(value) => c.own_as(value, &declared.unwrap_or(Ty::ANY.into())),
@@ -186,7 +191,7 @@ impl Checker<'_> {
     }
 
     /// Moves the parts of an owned value into the variables of a pattern.
-    pub(super) fn distribute(
+    pub fn distribute(
         &mut self,
         syntax: VariableSyntax,
         pattern: &Pattern,
@@ -234,6 +239,6 @@ impl Checker<'_> {
     }
 }
 
-fn is_noinit(expr: &ast::Expr) -> bool {
+pub fn is_noinit(expr: &ast::Expr) -> bool {
     matches!(expr.kind, ExprKind::Ident(name) if name == "noinit")
 }

@@ -47,6 +47,7 @@ impl Checker<'_> {
             "numeric" => Family::Numeric.into(),
             "enum" => Family::Enum.into(),
             "record" => Family::Record.into(),
+            "_anyUnion" => Family::Union.into(),
             "_tuple" => Family::Tuple.into(),
             "_iteratorRecord" => Family::Iterator.into(),
             "domain" | "_anyDomain" => Family::Domain.into(),
@@ -156,7 +157,11 @@ impl Checker<'_> {
                 return self.fail("expected 'sparse subdomain(D)'");
             };
             let actuals: Vec<Actual> = self.actuals(args)?;
-            return self.call_in(PRELUDE, "_sparseSubdomainType".into(), actuals);
+            let parents = actuals
+                .iter()
+                .map(|actual| self.operand(actual.value.clone()).map(|parent| self.pin(parent).borrowed()));
+            let parents = parents.collect::<Check<_>>()?;
+            return Ok(Value::Type(self.call_in(PRELUDE, "_sparseSubdomainType".into(), actuals)?.ty(), parents));
         }
         let inner = self.type_of(inner)?;
         let Some(management) = Management::named(&decorator) else {

@@ -41,7 +41,7 @@ impl Param {
                 let value = f64::from_bits(bits);
                 (value as f32).is_finite() == value.is_finite() && (value as f32 == 0.0) == (value == 0.0)
             }
-            (Constant::Real(_), _, _) => ty.role() == Role::Complex,
+            (Constant::Real(_) | Constant::Complex(..), _, _) => ty.role() == Role::Complex,
             _ => false,
         }
     }
@@ -84,7 +84,8 @@ impl Checker<'_> {
             (Int(_) | Uint(_), _) if to.role() == Role::Complex => true,
             (Real(bits) | Imag(bits), _) if to.role() == Role::Complex => Some(bits * 2) <= to.bits(),
             (Nil, Class(_)) => to.is_nilable(),
-            (Nil, Pointer { .. }) => true,
+            (Nil, Pointer { .. } | Signature(_)) => true,
+            (Procedure(id), Signature(_)) => self.signature_of(id)? == Some(to),
             (Class(from), Class(to)) => {
                 (to.management == from.management || to.management == Some(Management::Borrowed))
                     && self.is_class_subtype(from, to)?
@@ -150,6 +151,10 @@ impl Checker<'_> {
                 let operand = if keeps_ownership { operand } else { operand.borrowed().read_only() };
                 Ok(Operand { ty: to, ..operand }.into())
             }
+            TyKind::Signature(_) => Ok(match from.kind() {
+                TyKind::Procedure(id) => self.procedure_number(id, to),
+                _ => Value::rvalue(Expr::int(0, Type::I32), to),
+            }),
             TyKind::Pointer { .. } => {
                 let pointer = match value.param().map(|param| param.value) {
                     Some(Constant::Text(bytes)) => self.byte_pointer(bytes),
@@ -171,6 +176,9 @@ impl Checker<'_> {
     }
 
     fn make_complex(&mut self, value: Value, to: Ty) -> Check<Value> {
+        if let Some((re, im)) = value.param().and_then(Param::complex) {
+            return Ok(Value::Param(Param { value: Constant::Complex(re.to_bits(), im.to_bits()), ty: to }));
+        }
         let part = if to.bits() == Some(64) { Type::F32 } else { Type::F64 };
         let source = self.operand(value)?;
         let (re, im) = match source.ty.kind() {

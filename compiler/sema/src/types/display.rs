@@ -35,6 +35,17 @@ impl Checker<'_> {
             TyKind::Iterator(_) => "iterator".into(),
             TyKind::Lazy(element) => format!("promoted expression yielding {}", self.show(element)),
             TyKind::Procedure(id) => format!("proc {}", self.procedures[id].ast.name.symbol),
+            TyKind::Signature(signature) => {
+                let formals: Vec<_> =
+                    signature.formals.iter().map(|(_, ty)| format!("_: {}", self.show(*ty))).collect();
+                let result = if signature.result == Ty::VOID {
+                    String::new()
+                } else {
+                    format!(": {}", self.show(signature.result))
+                };
+                format!("proc({}){result}{}", formals.join(", "), if signature.throws { " throws" } else { "" })
+            }
+            TyKind::Family(Family::Interface(name)) => name.to_string(),
             TyKind::Family(Family::Any) => "?".into(),
             TyKind::Family(Family::Array(element)) => format!("[] {}", self.show(element)),
             TyKind::Family(Family::HomogeneousTuple(member)) => format!("?*{}", self.show(member)),
@@ -79,6 +90,7 @@ impl Checker<'_> {
             (Constant::Int(value), _) => value.to_string(),
             (Constant::Real(bits), TyKind::Imag(_)) => format!("{:?}i", f64::from_bits(bits)),
             (Constant::Real(bits), _) => format!("{:?}", f64::from_bits(bits)),
+            (Constant::Complex(re, im), _) => format!("{:?} + {:?}i", f64::from_bits(re), f64::from_bits(im)),
             (Constant::Text(bytes), _) => String::from_utf8_lossy(bytes).into(),
             (Constant::Unit, TyKind::Nothing) => "none".into(),
             (Constant::Unit, _) => self.show(param.ty),

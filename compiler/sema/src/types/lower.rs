@@ -21,6 +21,7 @@ impl Checker<'_> {
             TyKind::Uint(bits) => self.program.types.intern(TypeKind::Int { bits, signed: false }),
             TyKind::Real(bits) | TyKind::Imag(bits) => self.program.types.intern(TypeKind::Real { bits }),
             TyKind::Enum(_) => Type::I64,
+            TyKind::Signature(_) => Type::I32,
             TyKind::Nil | TyKind::Class(_) => self.object_type(),
             TyKind::Pointer { pointee, .. } => {
                 let pointee = self.lower(pointee)?;
@@ -67,6 +68,13 @@ impl Checker<'_> {
             Constant::Int(value) => ExprKind::Int(value as i64),
             Constant::Real(bits) => ExprKind::Real(bits),
             Constant::Unit => ExprKind::Zero,
+            Constant::Complex(re, im) => {
+                let part = if ty.bits() == Some(64) { Type::F32 } else { Type::F64 };
+                return self.aggregate_value(
+                    ty,
+                    [re, im].map(|bits| Expr::new(ExprKind::Real(bits), Type::F64).cast(part)).into(),
+                );
+            }
             Constant::Text(bytes) => {
                 let length = self.text_length(Param { value, ty }, bytes);
                 let members = vec![self.byte_pointer(bytes), Expr::i64(bytes.len() as i64), Expr::i64(length as i64)];
@@ -92,6 +100,7 @@ impl Checker<'_> {
                 self.temporary(array)
             }
             Value::Type(ty, _) => self.fail(format!("the type '{}' is used where a value is needed", self.show(ty))),
+            Value::Unset(_) => self.fail("this variable is used before it is initialized"),
             Value::Module(_) => self.fail("a module is used where a value is needed"),
         }
     }

@@ -4,12 +4,14 @@ mod builtin;
 mod conversions;
 mod display;
 mod enums;
+mod interfaces;
 mod lower;
 mod patterns;
 
 pub use conversions::Conversion;
 pub use enums::{Enum, EnumId};
-pub use patterns::has_query;
+pub use interfaces::Implementation;
+pub use patterns::{has_query, is_open_domain};
 
 use crate::calls::{InstanceId, ProcId};
 use crate::checker::leak;
@@ -42,7 +44,9 @@ pub enum TyKind {
     Iterator(InstanceId),
     /// A promotion or loop expression of this element type.
     Lazy(Ty),
+    /// One particular procedure, known to the checker.
     Procedure(ProcId),
+    Signature(crate::calls::Signature),
     Family(Family),
 }
 
@@ -58,6 +62,7 @@ pub struct Applied {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Plain,
+    Union,
     String,
     Bytes,
     Complex,
@@ -100,11 +105,13 @@ pub enum Family {
     Numeric,
     Enum,
     Record,
+    Union,
     Tuple,
     HomogeneousTuple(Ty),
     Iterator,
     Domain,
     Array(Ty),
+    Interface(steeple_syntax::Symbol),
 }
 
 impl Management {

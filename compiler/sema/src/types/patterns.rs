@@ -6,6 +6,11 @@ use super::{Applied, ClassType, Family, Role, Ty, TyKind};
 use crate::checker::{Check, Checker};
 use crate::value::{Static, Value};
 
+/// The domain of `[]` or `[?D]`.
+pub fn is_open_domain(domain: &ast::Expr) -> bool {
+    matches!(&domain.kind, ExprKind::Domain(dims) if dims.is_empty()) || matches!(domain.kind, ExprKind::Query(_))
+}
+
 /// Whether a type expression has a `?` of its own.
 pub fn has_query(expr: &ast::Expr) -> bool {
     match &expr.kind {
@@ -14,10 +19,7 @@ pub fn has_query(expr: &ast::Expr) -> bool {
         ExprKind::Tuple(members) => members.iter().any(has_query),
         ExprKind::Binary(_, left, right) => has_query(left) || has_query(right),
         ExprKind::Decorated(_, inner) | ExprKind::Nilable(inner) => has_query(inner),
-        ExprKind::Loop { header, body, .. } => {
-            let is_open = matches!(&header.iterand.kind, ExprKind::Domain(dims) if dims.is_empty());
-            is_open || has_query(&header.iterand) || body.as_deref().is_none_or(has_query)
-        }
+        ExprKind::Loop { header, body, .. } => is_open_domain(&header.iterand) || body.as_deref().is_none_or(has_query),
         _ => false,
     }
 }
@@ -102,6 +104,7 @@ impl Checker<'_> {
             Family::Numeric => ty.bits().is_some() || matches!(kind, TyKind::Family(Family::Integral | Family::Real)),
             Family::Enum => matches!(kind, TyKind::Enum(_)),
             Family::Record => matches!(kind, TyKind::Record(record) if record.role == Role::Plain),
+            Family::Union => ty.role() == Role::Union,
             Family::Tuple => ty.members().is_some(),
             Family::HomogeneousTuple(member) => match ty.members() {
                 Some([first, ..]) if ty.is_homogeneous_tuple() => self.instantiates(*first, member)?,
@@ -114,6 +117,7 @@ impl Checker<'_> {
                 self.instantiates(element, pattern)?
             }
             Family::Array(_) => false,
+            Family::Interface(name) => self.implements(&[ty], name)?,
         })
     }
 

@@ -1,0 +1,99 @@
+//! Copy elision: a copy from a variable that is never mentioned again is a move.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use steeple_ir::{Local, PlaceKind};
+use steeple_syntax::ast::{self, StmtKind};
+use steeple_syntax::{Span, Symbol};
+
+use crate::body::{Frame, FrameKind};
+use crate::calls::Procedure;
+use crate::checker::Checker;
+use crate::names::{Binding, Mention, mentions};
+use crate::stmts::leaves;
+use crate::value::{Operand, Value};
+
+fn within(mentions: &[Mention], span: Span) -> &[Mention] {
+    let start = mentions.partition_point(|mention| mention.span.start < span.start);
+    &mentions[start..start + mentions[start..].partition_point(|mention| mention.span.start < span.end)]
+}
+
+fn branches(stmt: &ast::Stmt) -> Vec<&[ast::Stmt]> {
+    match &stmt.kind {
+        StmtKind::Block(body) | StmtKind::Local { body, .. } | StmtKind::Serial { body, .. } => vec![body],
+        StmtKind::Try { body, catches, .. } if catches.is_empty() => vec![body],
+        StmtKind::If { then, otherwise, .. } => vec![then, otherwise.as_deref().unwrap_or_default()],
+        StmtKind::Select { cases, otherwise, .. } => {
+            cases.iter().map(|case| &case.body[..]).chain([otherwise.as_deref().unwrap_or_default()]).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Adds the mentions in `statements` after which the variable is dead. `is_last` says that nothing after them mentions it.
+fn find_last(statements: &[ast::Stmt], mentions: &[Mention], mut is_last: bool, found: &mut Vec<Span>) {
+    is_last |= leaves(statements);
+    for stmt in statements.iter().rev() {
+        let here = within(mentions, stmt.span);
+        if here.is_empty() {
+            continue;
+        }
+        let branches = branches(stmt);
+        let is_mentioned = |branch: &[ast::Stmt]| branch.iter().any(|stmt| !within(here, stmt.span).is_empty());
+        let dies_on_every_path = branches.iter().all(|branch| is_mentioned(branch) || leaves(branch));
+        for branch in &branches {
+            find_last(branch, here, is_last && dies_on_every_path, found);
+        }
+        if let ([only], true) = (here, is_last && branches.is_empty()) {
+            found.push(only.span);
+        }
+        is_last = false;
+    }
+}
+
+impl Checker<'_> {
+    /// Finds the mentions of `name` in `rest` after which the variable in `local` is dead.
+    pub fn note_last_mention(&mut self, name: Symbol, local: Local, rest: &'static [ast::Stmt]) {
+        let Some(last) = rest.last() else { return };
+        let by_name = self.body.block_mentions.entry(last.span).or_insert_with(|| {
+            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            mentions(rest).into_iter().for_each(|mention| by_name.entry(mention.name).or_default().push(mention));
+            by_name.values_mut().for_each(|all| all.sort_by_key(|mention| mention.span));
+            Rc::new(by_name)
+        });
+        if let Some(all) = by_name.get(&name).filter(|all| !all.iter().any(|mention| mention.is_deferred)) {
+            let end = rest.partition_point(|stmt| stmt.span.start <= all[all.len() - 1].span.start);
+            let mut found = Vec::new();
+            find_last(&rest[..end], all, true, &mut found);
+            self.body.last_mentions.extend(found.into_iter().map(|span| (span, local)));
+        }
+    }
+
+    pub fn note_last_mentions_of_formals(&mut self, procedure: &Procedure, statements: &'static [ast::Stmt]) {
+        for formal in procedure.formals() {
+            if let ast::Pattern::Name(name) = formal.pattern
+                && let Some(Binding::Value(Value::Data(operand))) =
+                    self.scopes[self.scope].names.get(&name.symbol).map(|entry| &entry.binding)
+                && let Some(&PlaceKind::Local(local)) = operand.place().map(|place| &place.kind)
+                && self.is_owner(local)
+            {
+                self.note_last_mention(name.symbol, local, statements);
+            }
+        }
+    }
+
+    /// The variable's local, if the mention being checked is its last and runs at most once.
+    pub fn expiring_variable(&self, variable: &Operand) -> Option<Local> {
+        let local = *self.body.last_mentions.get(&self.span)?;
+        // A moved domain would take its arrays along.
+        if variable.place()?.kind != PlaceKind::Local(local) || variable.ty.is_domain() {
+            return None;
+        }
+        let owns = |frame: &Frame| frame.cleanups.iter().any(|cleanup| cleanup.owner() == Some(local));
+        let home = self.body.frames.iter().rposition(owns)?;
+        let runs_once =
+            |frame: &Frame| matches!(frame.kind, FrameKind::Plain | FrameKind::HaltOnError | FrameKind::Side);
+        self.body.frames[home + 1..].iter().all(runs_once).then_some(local)
+    }
+}
