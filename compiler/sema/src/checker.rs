@@ -34,6 +34,8 @@ pub struct Checker<'a> {
     pub procedures: IndexVec<ProcId, Procedure>,
     /// Operators and secondary methods of module scopes, which are found wherever their operands go.
     pub travelling: FxHashMap<Symbol, Vec<ProcId>>,
+    /// The procedures that may change an argument or their receiver, by name.
+    pub mutators: FxHashMap<Symbol, Vec<ProcId>>,
     pub aggregates: IndexVec<AggregateId, Aggregate>,
     pub enums: IndexVec<EnumId, Enum>,
 
@@ -91,6 +93,7 @@ impl<'a> Checker<'a> {
             variables: IndexVec::new(),
             procedures: IndexVec::new(),
             travelling: FxHashMap::default(),
+            mutators: FxHashMap::default(),
             aggregates: IndexVec::new(),
             enums: IndexVec::new(),
             instances: IndexVec::new(),

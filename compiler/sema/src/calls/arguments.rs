@@ -91,7 +91,13 @@ impl Checker<'_> {
             if let (Some(default), Some(scope), true) = (&formal.default, defaults, slot.is_empty()) {
                 given.push(self.within(scope, |c| {
                     let (declared, value) = (c.declared_type(formal, &procedure)?, c.expr(default)?);
-                    c.defaulted_type(&value, declared).map(|ty| (value, ty))
+                    let ty = c.defaulted_type(&value, declared)?;
+                    if !super::is_changed(formal) || value.is_mutable() {
+                        return Ok::<_, Box<_>>((value, ty));
+                    }
+                    let owned = c.own_as(value, &ty.into())?;
+                    let local = c.declare("", owned.expr.ty, Some(owned.expr));
+                    Ok((c.adopt(local, ty)?.borrowed().with_access(Access::Mutable).into(), ty))
                 })?);
             }
             let passed = given.into_iter().map(|(value, ty)| self.pass(&procedure, formal, value, ty, &mut arguments));

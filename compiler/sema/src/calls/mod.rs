@@ -52,6 +52,20 @@ impl Procedure {
     }
 }
 
+pub fn is_changed(formal: &ast::Formal) -> bool {
+    matches!(formal.intent, ast::Intent::Ref | ast::Intent::Out | ast::Intent::InOut)
+}
+
+/// The formal that takes the argument at position `at`, if the earlier ones are positional.
+pub fn formal_for(formals: &'static [ast::Formal], at: usize, arg: &ast::Arg) -> Option<&'static ast::Formal> {
+    match arg.name {
+        Some(name) => {
+            formals.iter().find(|formal| matches!(formal.pattern, ast::Pattern::Name(own) if own.symbol == name.symbol))
+        }
+        None => formals.get(at).or(formals.last().filter(|last| last.variadic.is_some())),
+    }
+}
+
 #[derive(Clone)]
 pub struct Call {
     pub name: Symbol,
@@ -95,10 +109,16 @@ impl Checker<'_> {
                 if let Some(field) = field {
                     return self.apply_args(field, args);
                 }
-                match self.expr(base)? {
+                let is_changed =
+                    self.mutators_named(name.symbol).any(|method| method.ast.this_intent == ast::Intent::Ref);
+                match if is_changed && !matches!(base.kind, ExprKind::Tuple(_)) {
+                    self.written_expr(base)?
+                } else {
+                    self.expr(base)?
+                } {
                     Value::Module(module) => self.call_qualified(module, name.symbol, args),
                     receiver => {
-                        let args = self.actuals(args)?;
+                        let args = self.actuals_for(name.symbol, args)?;
                         self.invoke_member(Call { is_virtual: !is_super, ..Call::method(receiver, name.symbol, args) })
                     }
                 }
@@ -119,7 +139,7 @@ impl Checker<'_> {
             if let Some(field) = self.field_under_construction(name)? {
                 return self.apply_args(field, args);
             }
-            let call = Call::method(self.this_of(method)?, name, self.actuals(args)?);
+            let call = Call::method(self.this_of(method)?, name, self.actuals_for(name, args)?);
             return match self.try_invoke_member(&call)? {
                 Some(result) => Ok(result),
                 None if meaning.procedures.is_empty() => Err(self.unresolved_method(&call)),
@@ -139,8 +159,22 @@ impl Checker<'_> {
         {
             return Ok(ty);
         }
-        let args = self.actuals(args)?;
+        let args = self.actuals_for(name, args)?;
         self.call_candidates(&Call::function(name, args), &meaning.procedures)
+    }
+
+    fn mutators_named(&self, name: Symbol) -> impl Iterator<Item = &Procedure> {
+        self.mutators.get(&name).into_iter().flatten().map(|id| &self.procedures[*id])
+    }
+
+    /// An argument that some procedure of this name would change picks the `ref` overload of a call that it is.
+    fn actuals_for(&mut self, name: Symbol, args: &'static [ast::Arg]) -> Check<Vec<Actual>> {
+        let changes = |at, arg| {
+            self.mutators_named(name).any(|callee| formal_for(callee.formals(), at, arg).is_some_and(is_changed))
+        };
+        let args =
+            args.iter().enumerate().map(|(at, arg)| (arg.name.map(|name| name.symbol), &arg.value, changes(at, arg)));
+        self.evaluate_in_order(args.collect::<Vec<_>>().into_iter())
     }
 
     fn call_qualified(&mut self, module: ScopeId, name: Symbol, args: &'static [ast::Arg]) -> Check<Value> {

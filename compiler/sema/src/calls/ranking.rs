@@ -104,9 +104,7 @@ impl Checker<'_> {
         keep_least(matches, |found| found.count(Conversion::Wrapping));
         keep_least(matches, |found| found.count(Conversion::Narrowing));
         let procedure = |found: &Match| self.procedures[found.candidate.procedure];
-        keep_least(matches, |found| procedure(found).ast.where_clause.is_none());
-        keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_variadic));
-        keep_least(matches, |found| procedure(found).is_library);
+
         let is_written = self.is_written();
         keep_least(matches, |found| match procedure(found).ast.return_intent {
             Intent::Ref if is_written => 0,
@@ -114,6 +112,9 @@ impl Checker<'_> {
             Intent::ConstRef => 2,
             _ => 1,
         });
+        keep_least(matches, |found| procedure(found).ast.where_clause.is_none());
+        keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_variadic));
+        keep_least(matches, |found| procedure(found).is_library);
         Ok(())
     }
 

@@ -143,18 +143,20 @@ impl Checker<'_> {
     }
 
     /// Evaluates arguments from left to right, splicing in expanded tuples.
-    fn evaluate_in_order(
+    /// Each comes with its name, and whether it may be changed.
+    pub fn evaluate_in_order(
         &mut self,
-        args: impl Iterator<Item = (Option<Symbol>, &'static ast::Expr)>,
+        args: impl Iterator<Item = (Option<Symbol>, &'static ast::Expr, bool)>,
     ) -> Check<Vec<Actual>> {
         let mut actuals: Vec<Actual> = Vec::new();
         let mut settled = 0;
-        for (name, expr) in args {
+        for (name, expr, is_written) in args {
             let (effects, values) = self.capture(|c| match &expr.kind {
                 ExprKind::Expand(tuple) => {
                     let tuple = c.expr(tuple)?;
                     c.tuple_members(tuple)
                 }
+                ExprKind::Call { .. } | ExprKind::Member(..) if is_written => Ok(vec![c.written_expr(expr)?]),
                 _ => Ok(vec![c.expr(expr)?]),
             })?;
             if !effects.is_empty() {
@@ -170,11 +172,11 @@ impl Checker<'_> {
     }
 
     pub fn actuals(&mut self, args: &'static [ast::Arg]) -> Check<Vec<Actual>> {
-        self.evaluate_in_order(args.iter().map(|arg| (arg.name.map(|name| name.symbol), &arg.value)))
+        self.evaluate_in_order(args.iter().map(|arg| (arg.name.map(|name| name.symbol), &arg.value, false)))
     }
 
     pub fn values(&mut self, exprs: impl IntoIterator<Item = &'static ast::Expr>) -> Check<Vec<Value>> {
-        let actuals = self.evaluate_in_order(exprs.into_iter().map(|expr| (None, expr)))?;
+        let actuals = self.evaluate_in_order(exprs.into_iter().map(|expr| (None, expr, false)))?;
         Ok(actuals.into_iter().map(|actual| actual.value).collect())
     }
 

@@ -153,6 +153,9 @@ impl Checker<'_> {
     ) -> Check<ProcId> {
         let id = self.new_procedure(ast, owner);
         let name: Symbol = ast.name.symbol;
+        if ast.this_intent == ast::Intent::Ref || ast.formals.iter().flatten().any(crate::calls::is_changed) {
+            self.mutators.entry(name).or_default().push(id);
+        }
         if ast.kind == FunctionKind::Operator || ast.receiver.is_some() {
             if owner.is_some() || self.is_module_scope(self.scope) {
                 self.travelling.entry(name).or_default().push(id);

@@ -22,7 +22,7 @@ impl Checker<'_> {
         let outer = self.body.written_span.replace(expr.span);
         let value = self.expr(expr);
         self.body.written_span = outer;
-        Ok(value?.borrowed())
+        value
     }
 
     pub fn assignment(
@@ -37,7 +37,7 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        let mut place = self.written_expr(target)?;
+        let mut place = self.written_expr(target)?.borrowed();
         let (effects, value) = self.capture(|c| if op == "<=>" { c.written_expr(value) } else { c.expr(value) })?;
         if !effects.is_empty() || matches!(place, Value::Tuple(_)) {
             place = place.map_operands(&mut |operand| self.settle(operand));

@@ -155,13 +155,8 @@ impl Checker<'_> {
         for (callee, args) in walker.statements.into_iter().filter_map(|(stmt, _)| outer_call(stmt)) {
             for (at, arg) in args.iter().enumerate().filter(|(_, arg)| arg.value.kind == ExprKind::Ident(name)) {
                 let overloads = self.lookup(self.scope, callee)?.procedures;
-                let is_out = |formals: &[ast::Formal]| {
-                    let named = |name: ast::Name| {
-                        formals
-                            .iter()
-                            .find(|formal| matches!(formal.pattern, Pattern::Name(own) if own.symbol == name.symbol))
-                    };
-                    arg.name.map_or(formals.get(at), named).is_some_and(|formal| {
+                let is_out = |formals| {
+                    crate::calls::formal_for(formals, at, arg).is_some_and(|formal| {
                         formal.intent == ast::Intent::Out
                             && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
                     })

@@ -108,6 +108,10 @@ impl Checker<'_> {
 
     pub(super) fn reference_variable(&mut self, name: ast::Name, storage: Storage, value: Value) -> Check<Value> {
         let target = self.operand(value)?;
+        // Programs refer to the elements of a constant array by `ref`, so that is an error only once they write.
+        let is_element = matches!(target.place().map(|place| &place.kind), Some(steeple_ir::PlaceKind::Element(_)))
+            || target.ty.role() == Role::Slice;
+        let storage = if is_element && target.access != Access::Mutable { Storage::ConstRef } else { storage };
         if storage == Storage::Ref && target.access != Access::Mutable && target.owner.is_none() {
             return self.fail("cannot set a non-const reference to a const variable");
         }
