@@ -37,11 +37,11 @@ unsafe extern "C" fn steeple_main(
         tasks::steeple_join_program();
         exit(status)
     };
-    if settings::call_stack_size().is_none() {
+    if settings::call_stack_size().is_none() && !has_visible_heap() {
         crash::prepare_thread();
         run();
     }
-    // The first thread's stack cannot be resized.
+    // The first thread's stack can be neither resized nor mapped for a device.
     tasks::start_thread(run);
     loop {
         std::thread::park();

@@ -37,7 +37,7 @@ pub enum Stmt {
     Break(Label),
     Return(Option<Expr>),
     Unreachable,
-    /// Following statements come from this line. Present only with `-g`.
+    /// Following statements come from this line. Reaches codegen only with `-g`.
     Line(SiteId),
 
     /// Prints `FILE:LINE: error: ` and the message, and ends the program, from the host or a kernel.

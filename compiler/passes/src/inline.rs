@@ -8,6 +8,7 @@ use steeple_ir::visit::{Node, any_stmt};
 use steeple_ir::{Block, Callee, Expr, ExprKind, Function, FunctionId, Linkage, Program, Stmt};
 
 use crate::calls::{bottom_up, instantiate, size, take_function};
+use crate::parallel::is_here;
 use crate::{Options, simplify};
 
 /// Sizes are in the units of `calls::size`.
@@ -56,7 +57,7 @@ fn is_host_only(function: &Function, summaries: &IndexVec<FunctionId, Summary>) 
         });
         asks
     };
-    function.linkage == Linkage::Runtime
+    function.linkage == Linkage::Runtime && !is_here(function)
         || any_stmt(&function.body, &mut needs_host) && !any_stmt(&function.body, &mut asks_where)
 }
 
@@ -108,9 +109,7 @@ impl Inliner<'_> {
             return true;
         }
         if summary.size <= TINY_SIZE {
-            // The user's own host-only procedures stay, to be named in the reason why a loop is not a kernel.
-            let is_worth_naming = summary.is_host_only && !self.program.sites[callee.site].in_library;
-            return !is_worth_naming && self.options.permits("inline");
+            return self.options.permits("inline");
         }
         let left = self.budget.and_then(|budget| budget.checked_sub(summary.size));
         let accepts = left.is_some() && !summary.is_host_only && self.options.permits("inline");

@@ -1,7 +1,9 @@
 //! The passes between the checker and codegen. They take any valid IR and leave only its low-level part.
 
 mod calls;
+mod declared_bounds;
 mod emit;
+mod gpu_locales;
 mod inline;
 mod iterators;
 mod options;
@@ -11,6 +13,7 @@ mod simplify;
 mod task_copies;
 #[cfg(test)]
 mod tests;
+mod trails;
 
 use std::time::Instant;
 
@@ -23,10 +26,13 @@ type Pass = (&'static str, Level, fn(&mut Program, &Options, &mut Report));
 
 const PIPELINE: &[Pass] = &[
     ("reachability", Level::High, |program, _, _| reachability::run(program)),
+    ("declared bounds", Level::High, |program, _, _| declared_bounds::run(program)),
     ("task copies", Level::High, |program, _, _| task_copies::run(program)),
     ("iterators", Level::NoIterators, |program, _, _| iterators::run(program)),
+    ("trails", Level::NoIterators, |program, options, report| report.trails = trails::record(program, options)),
     ("inline", Level::NoIterators, |program, options, _| inline::run(program, options)),
     ("reachability", Level::NoIterators, |program, _, _| reachability::run(program)),
+    ("gpu locales", Level::NoIterators, |program, _, _| gpu_locales::run(program)),
     ("parallel", Level::Low, parallel::lower),
     ("simplify", Level::Low, |program, options, _| simplify::run(program, options)),
     ("reachability", Level::Low, |program, _, _| reachability::run(program)),

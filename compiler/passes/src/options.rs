@@ -6,12 +6,16 @@ use std::time::Duration;
 use steeple_ir::SiteId;
 use steeple_syntax::{Diagnostic, Severity};
 
+use crate::trails::Trails;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// A device is targeted.
     pub gpu: bool,
     /// The block size of kernels that state none.
     pub default_block_size: Option<u32>,
+    /// Leaves the `Line` statements for codegen.
+    pub keep_lines: bool,
     /// Checks the IR after each pass, and panics with the name of the pass that broke it.
     pub verify: bool,
     /// The names of the optimisations to leave out.
@@ -42,6 +46,7 @@ pub struct Report {
     pub loops: Vec<LoopReport>,
     /// Each pass that ran, in order.
     pub timings: Vec<(&'static str, Duration)>,
+    pub(crate) trails: Trails,
 }
 
 impl Report {
@@ -60,6 +65,8 @@ pub struct LoopReport {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ineligible {
     pub reason: String,
-    /// The names and declarations of the functions called on the way from the loop to the cause, outermost first.
+    /// The line that the reason speaks of.
+    pub site: SiteId,
+    /// The name and line of each call on the way from the loop to that line, outermost first.
     pub call_chain: Vec<(String, SiteId)>,
 }

@@ -10,6 +10,7 @@ use super::blocking::Watched;
 use super::{CONTEXT, Context, JOINING, LIVE, pool, update_context};
 use crate::abi::{self, Captures};
 use crate::gpu;
+use crate::memory::visible;
 
 /// Groups are recycled and never freed, since a group's last task still notifies it after its joiner may have left.
 pub struct Group {
@@ -60,6 +61,7 @@ pub unsafe extern "C" fn steeple_spawn(group: &'static Group, body: Body, env: *
         return CONTEXT.set(context);
     }
     gpu::steeple_wait();
+    visible::offer_stack();
     LIVE.fetch_add(1, SeqCst);
     group.unfinished.value.fetch_add(1, SeqCst);
     pool::submit(Task { body, env, context, group });

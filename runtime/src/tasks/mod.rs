@@ -85,6 +85,13 @@ pub extern "C" fn steeple_set_here(locale: Locale) {
     update_context(|context| context.here = locale);
 }
 
+/// Where the library keeps the array that `here.gpus` refers to. Zero at first.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_gpu_locales() -> &'static AtomicIsize {
+    static LOCALES: AtomicIsize = AtomicIsize::new(0);
+    &LOCALES
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn steeple_set_serial(serial: bool) -> bool {
     update_context(|context| context.serial = serial).serial

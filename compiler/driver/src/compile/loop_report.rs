@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use steeple_ir::Program;
+use steeple_ir::{Program, SiteId};
 use steeple_passes::LoopReport;
 
 pub fn render(loops: &[LoopReport], program: &Program) -> String {
@@ -15,10 +15,10 @@ pub fn render(loops: &[LoopReport], program: &Program) -> String {
             eligible.insert((&site.file, site.line, String::new()));
             continue;
         };
-        let mut reason = format!("  {}\n", cause.reason);
-        for (function, declaration) in &cause.call_chain {
-            let declaration = &program.sites[*declaration];
-            let _ = writeln!(reason, "  reached through '{function}' ({}:{})", declaration.file, declaration.line);
+        let place = |site: SiteId| format!("{}:{}", program.sites[site].file, program.sites[site].line);
+        let mut reason = format!("  {}: {}\n", place(cause.site), cause.reason);
+        for (function, call) in cause.call_chain.iter().rev() {
+            let _ = writeln!(reason, "  {}: reached via call to '{function}'", place(*call));
         }
         ineligible.insert((&site.file, site.line, reason));
     }

@@ -132,7 +132,7 @@ fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Optio
         environment: target.environment(),
         main_module: flags.main_module.clone(),
         permit_unhandled_errors: flags.permit_unhandled_module_errors,
-        line_markers: flags.debug_info(),
+        line_markers: true,
     }
 }
 
@@ -140,6 +140,7 @@ fn pass_options(flags: &CompileFlags, target: &Target) -> steeple_passes::Option
     steeple_passes::Options {
         gpu: target.device != Device::None,
         default_block_size: flags.gpu_block_size,
+        keep_lines: flags.debug_info(),
         verify: flags.verify || cfg!(debug_assertions),
         disabled: flags.disable_optimization.clone(),
         fuel: Cell::new(if flags.baseline { Some(0) } else { flags.optimization_fuel }),

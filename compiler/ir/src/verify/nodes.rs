@@ -127,7 +127,9 @@ impl Verifier<'_> {
                 require(self.level > Level::Low, "an array element should have been lowered")?;
                 require(element.subscripts.len() == element.view.rank as usize, "each dimension needs one subscript")?;
                 element.subscripts.iter().try_for_each(|subscript| self.same(subscript.ty, Type::I64))?;
-                if let Addressing::CheckedIndex(site) = &element.addressing {
+                if let Addressing::CheckedIndex(site) = &element.addressing
+                    && !(element.view.strided && matches!(self.program.types.kind(site.ty), TypeKind::Array { .. }))
+                {
                     self.same(site.ty, Type::U32)?;
                 }
                 self.view(&element.view)?

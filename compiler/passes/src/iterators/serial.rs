@@ -1,9 +1,10 @@
 //! Reduces the statements around an iterator's yields to those that a state machine can re-enter: `If`, `Block`,
 //! `Loop`, and `On` a locale held in a local. Parallel loops and tasks around a yield become serial.
 
-use steeple_ir::{BinaryOp, Block, Expr, Function, Parallel, Place, Stmt, Type};
+use steeple_ir::{BinaryOp, Block, Expr, Function, Place, Stmt, Type};
 
 use super::yields;
+use crate::parallel::serial::{hold, serial_loop};
 
 pub fn make_resumable(block: &mut Block, function: &mut Function) {
     for stmt in block.iter_mut().filter(|stmt| yields(stmt)) {
@@ -38,35 +39,4 @@ pub fn make_resumable(block: &mut Block, function: &mut Function) {
         make_resumable(&mut replacement, function);
         *stmt = Stmt::Block(function.add_label(), replacement);
     }
-}
-
-/// Evaluates a value now, for use later.
-fn hold(value: Expr, function: &mut Function, block: &mut Block) -> Expr {
-    let (local, ty) = (function.add_local("", value.ty), value.ty);
-    block.push(Stmt::Let(local, Some(value)));
-    Place::local(local, ty).load()
-}
-
-/// The loop as one task runs it, whose accumulators are therefore the results.
-fn serial_loop(parallel: Parallel, function: &mut Function) -> Block {
-    let Parallel { axes, reductions, scan, start, mut body, mut finish, .. } = parallel;
-    let mut whole = Block::new();
-    let axes: Vec<_> = axes.into_iter().map(|axis| (axis.position, hold(axis.extent, function, &mut whole))).collect();
-    for reduction in reductions {
-        let ty = function.locals[reduction.accumulator].ty;
-        whole.push(Stmt::Let(reduction.accumulator, None));
-        whole.extend(reduction.identity);
-        finish.push(Stmt::Assign(Place::local(reduction.result, ty), Place::local(reduction.accumulator, ty).load()));
-    }
-    whole.extend(start);
-    if let Some(scan) = scan {
-        whole.extend([Stmt::Let(scan.accumulator, None), Stmt::Let(scan.other, None)]);
-        whole.extend(scan.identity);
-        body.extend(scan.combine.into_iter().chain(scan.consume));
-    }
-    for (position, count) in axes.into_iter().rev() {
-        body = vec![Stmt::Counted { label: function.add_label(), position, count, body }];
-    }
-    whole.extend(body.into_iter().chain(finish));
-    whole
 }

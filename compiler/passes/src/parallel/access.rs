@@ -20,6 +20,11 @@ pub fn contains(types: &Types, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
         }
 }
 
+/// Whether this is `string` or `bytes`: a pointer to the text, and then its size.
+pub fn is_text(types: &Types, ty: Type) -> bool {
+    types.fields(ty).first().is_some_and(|field| field.name == "_bytes")
+}
+
 /// What a pointer of unknown value can point to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
@@ -70,6 +75,17 @@ impl Access {
         self.path[..depth].iter().fold(self.ty, |ty, &member| types.member(ty, member))
     }
 
+    /// Whether what is accessed is, or has inside it, a value that passes the test.
+    pub fn holds(&self, types: &Types, test: impl Fn(Type) -> bool) -> bool {
+        contains(types, self.type_at(types, self.path.len()), &test)
+    }
+
+    /// Whether what is accessed includes a string's pointer.
+    pub fn holds_text(&self, types: &Types) -> bool {
+        self.holds(types, |ty| is_text(types, ty))
+            || self.path.last() == Some(&0) && is_text(types, self.type_at(types, self.path.len() - 1))
+    }
+
     /// The part at `path` of this memory, taken as a `ty`. A variable taken as another type is accessed whole.
     pub fn project(mut self, types: &Types, ty: Type, path: &[u32]) -> Access {
         if self.type_at(types, self.path.len()) == ty || ty == Type::VOID {
@@ -92,7 +108,9 @@ impl Access {
             (Root::Pointee(first, _), Root::Pointee(second, _)) => first == second,
             (first, second) => first == second,
         };
-        roots_meet && (self.may_lie_in(other, types) || other.may_lie_in(self, types))
+        let is_untyped = |access: &Access| matches!(access.root, Root::Pointee(..)) && access.ty == Type::VOID;
+        roots_meet
+            && (is_untyped(self) || is_untyped(other) || self.may_lie_in(other, types) || other.may_lie_in(self, types))
     }
 
     /// Whether this root may be the other's or a part of it, with the two paths meeting.

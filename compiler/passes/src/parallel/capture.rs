@@ -9,14 +9,15 @@ use std::slice;
 use rustc_hash::FxHashSet;
 use steeple_ir::*;
 
-use super::access::{Access, Definitions, Memory, Root, contains};
+use super::access::{Access, Definitions, Memory, Root, contains, pointer_kind};
 use super::effects::{Effects, Summaries};
 use super::hoist::{Region, hoist};
 use super::invariant::Invariance;
 use super::outline::{Closure, free_locals, localise_results};
 use super::side::Side;
 use super::task::Sharing;
-use crate::emit::Emitter;
+use super::wide::is_remote;
+use crate::emit::{Emitter, Operand};
 
 pub struct Captures {
     /// Those that the runtime is to bring to the processor that runs the loop.
@@ -24,6 +25,8 @@ pub struct Captures {
     pub effects: Effects,
     /// The loop dereferences pointers that are not regions, and that may come from the host.
     pub follows_pointers: bool,
+    /// A `Bool`: this time some of those may lead to the host's memory, so the host must wait for the kernel.
+    pub reaches_host: Expr,
 }
 
 impl Captures {
@@ -55,7 +58,12 @@ pub fn capture(e: &mut Emitter, summaries: &mut Summaries, sharing: &Sharing, st
     };
     let regions = hoist(e, facts, stmt, side);
     let effects = summaries.block(e.program, &e.function, slice::from_ref(stmt), side);
-    settle(e, stmt, side, regions, effects)
+    let mut captures = settle(e, stmt, side, regions, effects);
+    if side == Side::Device && captures.follows_pointers {
+        captures.reaches_host = e.bind(&captures.reaches_host);
+        e.when(&captures.reaches_host, |e| _ = e.runtime("steeple_expose_host", Vec::new(), Type::VOID));
+    }
+    captures
 }
 
 /// Decides which regions are written, and which may be moved.
@@ -71,12 +79,20 @@ fn settle(e: &Emitter, stmt: &Stmt, side: Side, mut regions: Vec<Region>, effect
 
     let mut free = free_locals(types, slice::from_ref(stmt));
     stmt.for_each_local(|result, _| _ = free.remove(result));
-    let imports_pointers = free.into_iter().any(|local| {
+    let has_pointers = |ty| contains(types, ty, &|ty| types.pointee(ty).is_some());
+    let imports = free.into_iter().filter_map(|local| {
         let place = e.place(local);
-        let ty = if region_pointers.contains(&local) { e.deref(place).ty } else { place.ty };
-        contains(types, ty, &|ty| types.pointee(ty).is_some())
+        match types.pointee(place.ty) {
+            Some(pointee) if !has_pointers(pointee) && region_pointers.contains(&local) => None,
+            // A pointer to plain elements leads only to the memory that it names.
+            Some(pointee) if !has_pointers(pointee) && pointer_kind(types, place.ty) == Some(PointerKind::Data) => {
+                Some(is_remote(&place.expr()).negated().and(place.differs(Expr::zero(place.ty))))
+            }
+            _ => has_pointers(place.ty).then(|| Expr::bool(true)),
+        }
     });
-    let follows_pointers = imports_pointers && !(stray_reads.is_empty() && stray_writes.is_empty());
+    let reaches_host = imports.reduce(|a, b| a.or(b)).filter(|_| !(stray_reads.is_empty() && stray_writes.is_empty()));
+    let (follows_pointers, reaches_host) = (reaches_host.is_some(), reaches_host.unwrap_or(Expr::bool(false)));
 
     let mut has_second_route = false;
     for region in &mut regions {
@@ -89,8 +105,8 @@ fn settle(e: &Emitter, stmt: &Stmt, side: Side, mut regions: Vec<Region>, effect
     }
     // A moved copy would disagree with the original that another route leads to. A launch sees to that itself.
     if side == Side::Host {
-        let can_move = !(has_second_route || effects.opaque || effects.synchronises);
+        let can_move = !(has_second_route || effects.opaque || effects.synchronises || effects.uses_atomics);
         regions.retain(|region| can_move && region.memory.is_some());
     }
-    Captures { regions, effects, follows_pointers }
+    Captures { regions, effects, follows_pointers, reaches_host }
 }

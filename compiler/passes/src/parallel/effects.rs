@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{Node, Role, walk_nodes, walk_stmts};
 use steeple_ir::*;
 
-use super::access::{Access, Definitions, Root};
+use super::access::{Access, Definitions, Memory, Root, pointer_kind};
+use super::is_here;
 use super::side::{Side, depends_on_side, specialise};
-use crate::Ineligible;
+use crate::trails::Step;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
@@ -24,8 +25,35 @@ pub struct Effects {
     pub knows_threads: bool,
     /// GPU threads wait for each other.
     pub cooperative: bool,
+    /// Updates memory atomically, so other tasks may be updating the same.
+    pub uses_atomics: bool,
+    pub asks_here: bool,
+    /// Compares pointers, or takes one as a number.
+    inspects_pointers: bool,
+    /// Computes a C pointer.
+    makes_pointers: bool,
+    has_literal: bool,
+    /// Could tell an array's elements from copies of them, by their addresses. Not known of a function.
+    pub observes_addresses: bool,
     /// Why a kernel cannot do this.
-    pub obstacle: Option<Ineligible>,
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    pub cause: Cause,
+    /// The functions called on the way to it, outermost first.
+    pub calls: Vec<FunctionId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Step(Step),
+    ProcedureValue,
+    /// A kernel cannot copy text, and its own literals are nothing that the host could read.
+    StoresText,
+    /// Text is brought to a device only for a string that is the same in every iteration.
+    ReadsStoredText,
 }
 
 /// The effects of functions, each computed once for each side. A summarised function must not change.
@@ -39,7 +67,9 @@ impl Summaries {
     pub fn block(&mut self, program: &Program, holder: &Function, block: &[Stmt], side: Side) -> Effects {
         let block = live(program, block, side);
         self.summarise(program, callees(&block), side);
-        self.examine(program, holder, &block, side)
+        let mut examiner = self.examine(program, holder, &block, side);
+        examiner.conclude();
+        examiner.found
     }
 
     /// Leaves out the function's own locals. An access through a parameter names that parameter.
@@ -58,7 +88,7 @@ impl Summaries {
         while changed {
             changed = false;
             for (id, body) in &order {
-                let mut effects = self.examine(program, &program.functions[*id], body, side);
+                let mut effects = self.examine(program, &program.functions[*id], body, side).found;
                 for accesses in [&mut effects.reads, &mut effects.writes] {
                     accesses.retain(|access| !matches!(access.root, Root::Local(_)));
                 }
@@ -95,12 +125,12 @@ impl Summaries {
         recursive
     }
 
-    fn examine(&self, program: &Program, holder: &Function, block: &[Stmt], side: Side) -> Effects {
+    fn examine<'a>(&'a self, program: &'a Program, holder: &'a Function, block: &[Stmt], side: Side) -> Examiner<'a> {
         let definitions = Definitions::of(&program.types, block);
         let mut examiner = Examiner { summaries: self, program, holder, side, definitions, found: Effects::default() };
         walk_stmts(block, &mut |stmt| examiner.stmt(stmt));
         walk_nodes(block, &mut |node| examiner.node(node));
-        examiner.found
+        examiner
     }
 }
 
@@ -146,17 +176,61 @@ impl Examiner<'_> {
         self.write(&pointer.clone().deref(&self.program.types));
     }
 
-    fn obstruct(&mut self, reason: String) {
+    fn obstruct(&mut self, cause: Cause) {
         self.found.opaque = true;
-        self.found.obstacle.get_or_insert(Ineligible { reason, call_chain: Vec::new() });
+        self.found.obstacle.get_or_insert(Obstacle { cause, calls: Vec::new() });
+    }
+
+    /// Adds what follows from the pointers that cross the edge of a block.
+    fn conclude(&mut self) {
+        let (types, found) = (&self.program.types, &mut self.found);
+        let is_outer =
+            |access: &&Access| !matches!(access.root, Root::Local(at) if self.definitions.declared.contains(&at));
+        let (reads, writes) = (found.reads.iter().filter(is_outer), found.writes.iter().filter(is_outer));
+        let is_data = |ty| pointer_kind(types, ty) == Some(PointerKind::Data);
+        let stores = |test: &dyn Fn(Type) -> bool| writes.clone().any(|write| write.holds(types, test));
+        found.observes_addresses = found.inspects_pointers || found.makes_pointers && stores(&is_data);
+
+        let points_to_bytes = |ty| is_data(ty) && types.pointee(ty).is_some_and(|to| types.size(to) == 1);
+        let stores_text = found.has_literal && stores(&points_to_bytes)
+            || reads.clone().any(|read| read.holds(types, points_to_bytes))
+                && writes.clone().any(|write| write.holds_text(types));
+        let mut texts = reads.clone().filter(|read| read.holds_text(types));
+        let mut elements = reads.filter(|read| matches!(read.root, Root::Pointee(Memory::Buffer, _)));
+        let reads_stored_text = texts
+            .any(|text| matches!(text.root, Root::Pointee(Memory::Buffer | Memory::Object, _)))
+            && elements.clone().any(|element| element.holds(types, |ty| types.pointee(ty).is_some()))
+            && elements.any(|element| types.size(element.ty) == 1);
+        if self.side == Side::Device && stores_text {
+            self.obstruct(Cause::StoresText);
+        } else if self.side == Side::Device && reads_stored_text {
+            self.obstruct(Cause::ReadsStoredText);
+        }
+    }
+
+    fn pointer_use(&mut self, expr: &Expr) {
+        let kind = |expr: &Expr| pointer_kind(&self.program.types, expr.ty);
+        let may_be_element =
+            |it: &Expr| kind(it).is_some_and(|kind| kind != PointerKind::Object) && it.kind != ExprKind::Zero;
+        self.found.inspects_pointers |= match &expr.kind {
+            ExprKind::Cast(from) | ExprKind::Bitcast(from) => {
+                may_be_element(from) && kind(expr).is_none() && expr.ty != Type::BOOL
+            }
+            ExprKind::Binary(op, left, right) => op.is_comparison() && may_be_element(left) && may_be_element(right),
+            _ => false,
+        };
+        self.found.makes_pointers |= kind(expr) == Some(PointerKind::Data)
+            && matches!(expr.kind, ExprKind::Address(_) | ExprKind::Cast(_) | ExprKind::Binary(..));
     }
 
     fn node(&mut self, node: Node) {
+        if let Node::Expr(expr) = node {
+            self.pointer_use(expr);
+        }
         match node {
+            Node::Expr(Expr { kind: ExprKind::Bytes(_), .. }) => self.found.has_literal = true,
             Node::Expr(Expr { kind: ExprKind::Load(place), .. }) => self.read(place),
-            Node::Expr(Expr { kind: ExprKind::Function(_), .. }) => {
-                self.obstruct("it takes the address of a procedure".into());
-            }
+            Node::Expr(Expr { kind: ExprKind::Function(_), .. }) => self.obstruct(Cause::ProcedureValue),
             Node::Place(Place { kind: PlaceKind::Element(element), .. }) => self.read(&element.view.layout),
             Node::Place(Place { kind: PlaceKind::Global(global), .. }) => self.found.globals.extend([global]),
             _ => {}
@@ -176,11 +250,9 @@ impl Examiner<'_> {
             Stmt::Assign(place, _) => self.write(place),
             Stmt::Call { callee: Callee::Function(id), args, .. } => self.call(*id, args),
             Stmt::Call { callee: Callee::Intrinsic(intrinsic), args, .. } => self.intrinsic(*intrinsic, args),
-            Stmt::Call { callee: Callee::Pointer(_), .. } => {
-                self.obstruct("it calls an overridden method or a procedure value".into());
-            }
-            Stmt::Spawn { .. } => self.obstruct("it starts a task".into()),
-            Stmt::On { .. } => self.obstruct("it contains an 'on' statement".into()),
+            Stmt::Call { callee: Callee::Pointer(_), .. } => self.obstruct(Cause::Step(Step::IndirectCall)),
+            Stmt::Spawn { .. } => self.obstruct(Cause::Step(Step::Task)),
+            Stmt::On { .. } => self.obstruct(Cause::Step(Step::On)),
             Stmt::Transfer { target, source, .. } => {
                 self.found.opaque |= self.side == Side::Host;
                 self.read(&target.layout);
@@ -206,6 +278,7 @@ impl Examiner<'_> {
             self.write_through(&args[0]);
             self.read_through(&args[usize::from(intrinsic == MoveBytes)]);
         }
+        self.found.uses_atomics |= intrinsic.is_atomic();
         let acquires = matches!(intrinsic, AtomicLoad | AtomicExchange | AtomicCompareExchange | Fence | SystemFence);
         self.found.synchronises |= acquires && self.side == Side::Host;
         self.found.knows_threads |= intrinsic.is_kernel_only() && !matches!(intrinsic, Clock | Trap);
@@ -214,12 +287,9 @@ impl Examiner<'_> {
 
     fn call(&mut self, id: FunctionId, args: &[Expr]) {
         let (function, types) = (&self.program.functions[id], &self.program.types);
-        let name = &function.name;
         match function.linkage {
-            Linkage::Runtime => return self.obstruct(format!("it needs '{name}' of the host's runtime")),
-            Linkage::Foreign(_) => {
-                return self.obstruct(format!("it uses the extern '{name}', which only the host has"));
-            }
+            _ if is_here(function) => return self.found.asks_here = true,
+            Linkage::Runtime | Linkage::Foreign(_) => return self.obstruct(Cause::Step(Step::Call(id))),
             _ => {}
         }
         let (callee, found) = (&self.summaries.functions[&(id, self.side)], &mut self.found);
@@ -240,10 +310,15 @@ impl Examiner<'_> {
         found.synchronises |= callee.synchronises;
         found.knows_threads |= callee.knows_threads;
         found.cooperative |= callee.cooperative;
+        found.uses_atomics |= callee.uses_atomics;
+        found.asks_here |= callee.asks_here;
+        found.inspects_pointers |= callee.inspects_pointers;
+        found.makes_pointers |= callee.makes_pointers;
+        found.has_literal |= callee.has_literal;
         if found.obstacle.is_none()
             && let Some(mut obstacle) = callee.obstacle.clone()
         {
-            obstacle.call_chain.insert(0, (name.clone(), function.site));
+            obstacle.calls.insert(0, id);
             found.obstacle = Some(obstacle);
         }
     }

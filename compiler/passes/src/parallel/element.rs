@@ -52,7 +52,8 @@ struct Subscript {
     index: Expr,
     first: Expr,
     size: Expr,
-    stride: Option<Expr>,
+    /// With the bound that it runs towards.
+    stride: Option<(Expr, Expr)>,
 }
 
 impl Subscript {
@@ -61,9 +62,9 @@ impl Subscript {
             index: parts[0].clone(),
             first: parts[1].clone(),
             size: parts[2].clone(),
-            stride: parts.get(3).cloned(),
+            stride: parts.get(3).cloned().zip(parts.get(4).cloned()),
         };
-        operands.chunks(3 + usize::from(strided)).map(subscript).collect()
+        operands.chunks(if strided { 5 } else { 3 }).map(subscript).collect()
     }
 
     fn is_outside(&self) -> Expr {
@@ -71,18 +72,18 @@ impl Subscript {
         let beyond = |position: Expr| position.to(Type::U64).op(BinaryOp::Ge, self.size.to(Type::U64));
         match &self.stride {
             None => beyond(distance),
-            Some(stride) => beyond(distance.over(stride)).or(distance.modulo(stride).differs(0)),
+            Some((stride, _)) => beyond(distance.over(stride)).or(distance.modulo(stride).differs(0)),
         }
     }
 
     /// The bounds, as a range prints.
     fn bounds(&self, e: &mut Emitter) -> Vec<Piece> {
         let span = self.size.minus(1);
-        let Some(stride) = &self.stride else {
+        let Some((stride, last)) = &self.stride else {
             return vec![Piece::Scalar(self.first.clone()), literal(".."), Piece::Scalar(self.first.plus(span))];
         };
-        let (last, ascends) = (self.first.plus(span.times(stride)), stride.above(0));
-        let (low, high) = (ascends.choose(&self.first, &last), ascends.choose(&last, &self.first));
+        let ascends = stride.above(0);
+        let (low, high) = (ascends.choose(&self.first, last), ascends.choose(last, &self.first));
         vec![Piece::Scalar(low), literal(".."), Piece::Scalar(high), stride_suffix(e, stride)]
     }
 }
@@ -112,12 +113,14 @@ fn stride_suffix(e: &mut Emitter, stride: &Expr) -> Piece {
     Piece::Text(e.address(&next), stride.equals(1).choose(0, CAPACITY.minus(&start)))
 }
 
-fn check(e: &mut Emitter, view: &View, indices: &[Expr], site: &Expr) {
-    let fields = if view.strided { &[First, Size, Stride][..] } else { &[First, Size] };
-    let mut args = vec![site.clone()];
+fn check(e: &mut Emitter, view: &View, indices: &[Expr], report: &Expr) {
+    let stated = |index| (report.ty != Type::U32).then(|| report.clone().member(e.types(), index));
+    let mut args = vec![stated(0).unwrap_or(report.clone()).cast(Type::U32)];
     for (dimension, index) in (0..).zip(indices) {
-        args.push(index.clone());
-        args.extend(fields.iter().map(|&field| view.dimension(e.types(), field, dimension)));
+        let [first, size, stride] = [First, Size, Stride].map(|field| view.dimension(e.types(), field, dimension));
+        let end = stated(dimension + 1).unwrap_or(first.plus(size.minus(1).times(&stride)));
+        args.extend([index.clone(), first, size]);
+        args.extend([stride, end].into_iter().filter(|_| view.strided));
     }
     let subscripts = Subscript::from_operands(&args[1..], view.strided);
     let outside = subscripts.iter().map(Subscript::is_outside).reduce(|any, outside| any.or(outside));
@@ -143,12 +146,13 @@ fn halt(e: &mut Emitter, site: &Expr, subscripts: &[Subscript]) {
             e.bind(faults.fold(Expr::i64(0), |later, (d, subscript)| subscript.is_outside().choose(part(d), later)))
         };
         let dimension = of_first_fault(&|d| Expr::i64(d as i64));
+        let strides: Vec<_> = subscripts.iter().filter_map(|subscript| subscript.stride.as_ref()).collect();
         let fault = Subscript {
             index: of_first_fault(&|d| subscripts[d].index.clone()),
             first: of_first_fault(&|d| subscripts[d].first.clone()),
             size: of_first_fault(&|d| subscripts[d].size.clone()),
-            stride: (subscripts[0].stride.is_some())
-                .then(|| of_first_fault(&|d| subscripts[d].stride.clone().unwrap_or(Expr::i64(1)))),
+            stride: (!strides.is_empty())
+                .then(|| (of_first_fault(&|d| strides[d].0.clone()), of_first_fault(&|d| strides[d].1.clone()))),
         };
         message.extend([literal("\nnote: out of bounds in dimension "), Piece::Scalar(dimension)]);
         message.extend([literal(" because index "), Piece::Scalar(fault.index.clone()), literal(" is not in ")]);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{Node, NodeMut, walk_nodes_mut, walk_stmts_mut};
 use steeple_ir::*;
 
-use super::access::{Definitions, Memory, contains, pointer_kind};
+use super::access::{Definitions, Memory, contains, is_text, pointer_kind};
 use super::element;
 use super::invariant::{Invariance, Target};
 use super::side::Side;
@@ -29,26 +29,16 @@ pub struct Region {
 
 /// Emits what has left the loop. No region is yet marked as written.
 pub fn hoist(e: &mut Emitter, facts: Invariance, stmt: &mut Stmt, side: Side) -> Vec<Region> {
-    let mut hoister = Hoister {
-        e,
-        facts,
-        side,
-        moved: FxHashMap::default(),
-        values: FxHashMap::default(),
-        regions: Vec::new(),
-        region_of: FxHashMap::default(),
-        copied_bytes: 0,
-    };
-    let mut movable = FxHashSet::default();
-    stmt.for_each_block_mut(|block| hoister.move_definitions(block, &mut movable));
-    stmt.for_each_block_mut(|block| {
-        walk_stmts_mut(block, &mut |stmt| hoister.substitute(stmt));
-        walk_nodes_mut(block, &mut |node| hoister.hoist_view(node));
-        *block = hoister.e.nested(|e| e.rewrite(mem::take(block), &mut element::lower));
-    });
+    let mut hoister = Hoister::with_plain_views(e, facts, stmt, side);
+    stmt.for_each_block_mut(|block| *block = hoister.e.nested(|e| e.rewrite(mem::take(block), &mut element::lower)));
     hoister.facts.definitions = Definitions::of(hoister.e.types(), slice::from_ref(stmt));
     stmt.for_each_block_mut(|block| walk_stmts_mut(block, &mut |stmt| hoister.hoist_operands(stmt)));
     hoister.regions
+}
+
+/// Takes only the first two steps, for a serial loop. Returns the locals that then hold the arrays' data.
+pub fn hoist_views(e: &mut Emitter, facts: Invariance, stmt: &mut Stmt) -> Vec<Local> {
+    Hoister::with_plain_views(e, facts, stmt, Side::Host).regions.iter().map(|region| region.pointer).collect()
 }
 
 fn addressed_place(pointer: &Expr) -> Option<&Place> {
@@ -72,7 +62,19 @@ struct Hoister<'a, 'p> {
     copied_bytes: u64,
 }
 
-impl Hoister<'_, '_> {
+impl<'a, 'p> Hoister<'a, 'p> {
+    fn with_plain_views(e: &'a mut Emitter<'p>, facts: Invariance<'a>, stmt: &mut Stmt, side: Side) -> Self {
+        let (moved, values, regions, region_of, copied_bytes) = Default::default();
+        let mut hoister = Hoister { e, facts, side, moved, values, regions, region_of, copied_bytes };
+        let mut movable = FxHashSet::default();
+        stmt.for_each_block_mut(|block| hoister.move_definitions(block, &mut movable));
+        stmt.for_each_block_mut(|block| {
+            walk_stmts_mut(block, &mut |stmt| hoister.substitute(stmt));
+            walk_nodes_mut(block, &mut |node| hoister.hoist_view(node));
+        });
+        hoister
+    }
+
     fn is_invariant(&self, expr: &Expr) -> bool {
         self.facts.is_invariant(self.e.program, expr, Target::Anything)
     }
@@ -207,28 +209,43 @@ impl Hoister<'_, '_> {
 
     fn make_plain(&mut self, view: &mut View) {
         view.layout = self.value(view.layout.expr());
-        let data = self.value(view.data.clone()).load();
-        view.data = self.region(data, element::byte_extent(self.e, view), Some(Memory::Buffer));
+        view.data = self.value(view.data.clone()).load();
+        // A region may be moved, and its pointer no longer says where it is.
+        if !self.facts.effects.observes_addresses {
+            view.data = self.region(view.data.clone(), element::byte_extent(self.e, view), Some(Memory::Buffer));
+        }
+    }
+
+    /// The struct that an invariant pointer was read from, and the pointer's field.
+    fn source<'s>(&'s self, pointer: &'s Expr) -> Option<(&'s Place, usize)> {
+        let (ExprKind::Load(place), true) = (&pointer.kind, self.is_pointer(pointer.ty)) else { return None };
+        match &place.kind {
+            PlaceKind::Local(local) => self.source(self.values.iter().find(|(_, held_in)| *held_in == local)?.0),
+            PlaceKind::Member(whole, index) => Some((whole, *index as usize)),
+            _ => None,
+        }
     }
 
     /// The whole array whose header an invariant pointer was read from, as when the loop takes slices of it.
     fn owner(&self, pointer: &Expr) -> Option<View> {
-        let types = self.e.types();
-        let (ExprKind::Load(place), Some(_)) = (&pointer.kind, types.pointee(pointer.ty)) else { return None };
-        match &place.kind {
-            PlaceKind::Local(local) => self.owner(self.values.iter().find(|(_, held_in)| *held_in == local)?.0),
-            PlaceKind::Member(header, index) => {
-                let [data, layout, ..] = types.fields(header.ty).get(*index as usize..)? else { return None };
-                let TypeKind::Array { len: rank, .. } = types.kind(types.fields(layout.ty).first()?.ty) else {
-                    return None;
-                };
-                let is_header = (&*data.name, &*layout.name) == ("data", "layout")
-                    && types.fields(layout.ty).iter().map(|field| &field.name).eq(["first", "size", "stride", "step"]);
-                let layout = self.e.member(header, *index as usize + 1);
-                is_header.then(|| View { data: pointer.clone(), layout, rank, strided: true, unit_step: true })
-            }
-            _ => None,
-        }
+        let (types, (header, index)) = (self.e.types(), self.source(pointer)?);
+        let [data, layout, ..] = types.fields(header.ty).get(index..)? else { return None };
+        let TypeKind::Array { len: rank, .. } = types.kind(types.fields(layout.ty).first()?.ty) else { return None };
+        let is_header = (&*data.name, &*layout.name) == ("data", "layout")
+            && types.fields(layout.ty).iter().map(|field| &field.name).eq(["first", "size", "stride", "step"]);
+        let (data, layout) = (self.e.member(header, index).load(), self.e.member(header, index + 1));
+        is_header.then_some(View { data, layout, rank, strided: true, unit_step: true })
+    }
+
+    /// The size of the string whose text a kernel's invariant pointer leads to.
+    fn text_size(&self, pointer: &Expr) -> Option<Expr> {
+        let (text, _) = self.source(pointer).filter(|_| self.side == Side::Device)?;
+        is_text(self.e.types(), text.ty).then(|| self.e.member(text, 1).load())
+    }
+
+    fn text_region(&mut self, text: &Expr, size: &Expr, has_nul: bool) -> Expr {
+        let [text, size] = [text, size].map(|part| self.value(part.clone()).load());
+        self.region(text, [Expr::i64(0), size.plus(i64::from(has_nul))], None)
     }
 
     /// Constants stay where they can fold, and addresses where they can become regions.
@@ -263,8 +280,7 @@ impl Hoister<'_, '_> {
                     && self.is_invariant(text)
                     && self.is_invariant(length)
                 {
-                    let [bytes, length] = [&*text, &*length].map(|part| self.value(part.clone()).load());
-                    *text = self.region(bytes, [Expr::i64(0), length], None);
+                    *text = self.text_region(text, length, false);
                 }
             }
         }
@@ -285,6 +301,8 @@ impl Hoister<'_, '_> {
                 } else if let Some(mut whole) = self.owner(expr) {
                     self.make_plain(&mut whole);
                     whole.data
+                } else if let Some(size) = self.text_size(expr) {
+                    self.text_region(expr, &size, true)
                 } else {
                     self.value(expr.clone()).load()
                 };

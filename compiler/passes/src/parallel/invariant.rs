@@ -75,8 +75,10 @@ impl Invariance<'_> {
                 Root::Global(global) => !program.globals[global].is_const,
                 Root::Pointee(..) => true,
             };
+            let meets =
+                |write: &Access| (is_exposed || write.root == read.root) && write.overlaps(read, types, &escapes);
             (is_exposed && (self.effects.opaque || self.effects.synchronises))
-                || self.effects.writes.iter().filter(counts).any(|write| write.overlaps(read, types, &escapes))
+                || self.effects.writes.iter().filter(counts).any(meets)
         })
     }
 }

@@ -17,11 +17,12 @@ mod locality;
 mod outline;
 mod outliner;
 mod parts;
-mod serial;
+pub mod serial;
 mod side;
 mod task;
 #[cfg(test)]
 mod tests;
+mod version;
 mod wide;
 mod width;
 
@@ -31,12 +32,20 @@ use rustc_hash::FxHashSet;
 use steeple_ir::visit::{any_stmt, walk_callees};
 use steeple_ir::*;
 
+pub use self::access::is_text;
 use self::effects::Summaries;
 use self::outliner::Outliner;
 use self::side::Side;
 use self::width::Widths;
 use crate::emit::Emitter;
 use crate::{Options, Report, reachability};
+
+/// The runtime's function for `here`, which kernels answer themselves.
+const HERE: &str = "steeple_here";
+
+pub fn is_here(function: &Function) -> bool {
+    function.linkage == Linkage::Runtime && function.name == HERE
+}
 
 pub fn lower(program: &mut Program, options: &Options, report: &mut Report) {
     let has_gpus = program.uses_gpus && options.gpu;
@@ -55,8 +64,10 @@ fn outline_all(e: &mut Emitter, options: &Options, report: &mut Report, has_gpus
     let mut summaries = Summaries::default();
     let localities = locality::propagate(e.program, &mut summaries, has_gpus);
     let mut outliner = Outliner::new(options, report, summaries, has_gpus);
-    let mut needs_work =
-        |stmt: &Stmt| matches!(stmt, Stmt::Parallel(_) | Stmt::Spawn { .. } | Stmt::On { .. } | Stmt::Transfer { .. });
+    let mut needs_work = |stmt: &Stmt| {
+        matches!(stmt, Stmt::Parallel(_) | Stmt::Spawn { .. } | Stmt::On { .. } | Stmt::Transfer { .. })
+            || has_gpus && version::is_candidate(stmt)
+    };
     // Summaries and device clones are made from the functions as they were, so none is replaced until the end.
     let mut lowered = Vec::new();
     for (id, locality) in localities {

@@ -12,6 +12,7 @@ use super::kernel::{self, KernelNames};
 use super::locality::Locality;
 use super::side::{Side, specialise};
 use super::task::{self, Sharing};
+use super::version::Versioner;
 use super::{element, eligibility, host, serial};
 use crate::emit::{Emitter, Operand};
 use crate::{Options, Report};
@@ -31,8 +32,6 @@ pub struct Outliner<'a> {
 struct Context<'a> {
     sharing: &'a Sharing,
     locality: Locality,
-    /// Written inside an `on` of this function.
-    is_in_on: bool,
     /// An enclosing loop already keeps every core busy.
     is_serial: bool,
 }
@@ -46,8 +45,13 @@ impl<'a> Outliner<'a> {
     pub fn function(&mut self, e: &mut Emitter, function: Function, locality: Locality) -> Function {
         e.build(function, |e, mut body| {
             specialise(e.types(), &mut body, Side::Host);
+            if self.has_gpus && locality != Locality::Gpu {
+                let sharing = &Sharing::of(e.types(), &body);
+                let mut versioner = Versioner { options: self.options, summaries: &mut self.summaries, sharing };
+                body = e.nested(|e| versioner.block(e, body));
+            }
             let sharing = &Sharing::of(e.types(), &body);
-            self.block(e, body, Context { sharing, locality, is_in_on: false, is_serial: false });
+            self.block(e, body, Context { sharing, locality, is_serial: false });
         })
     }
 
@@ -65,8 +69,7 @@ impl<'a> Outliner<'a> {
                     task::spawn(e, context.sharing, group, &copies, body);
                 }
                 Stmt::On { locale, body } if self.has_gpus => {
-                    let inside =
-                        Context { locality: Locality::of(&locale), is_in_on: true, is_serial: false, ..context };
+                    let inside = Context { locality: Locality::of(&locale), is_serial: false, ..context };
                     let body = self.nested(e, body, inside);
                     task::on(e, locale, body);
                 }
@@ -90,13 +93,7 @@ impl<'a> Outliner<'a> {
                 *operand = e.bind(&*operand);
             }
         });
-        let is_eligible = self.options.gpu && {
-            let obstacle = self.summaries.block(e.program, &e.function, slice::from_ref(&stmt), Side::Device).obstacle;
-            let is_eligible = obstacle.is_none();
-            let is_meant_for_gpu = context.is_in_on && context.locality != Locality::Host;
-            eligibility::tell(e.program, self.report, as_loop(&stmt), obstacle, is_meant_for_gpu);
-            is_eligible
-        };
+        let is_eligible = self.options.gpu && self.judge(e, &stmt, context);
         let on_gpu = (is_eligible && context.locality != Locality::Host)
             .then(|| e.nested(|e| self.gpu_version(e, stmt.clone(), context)));
         let on_host = (context.locality.of_host_version(is_eligible))
@@ -110,10 +107,25 @@ impl<'a> Outliner<'a> {
         }
     }
 
+    /// Reports whether a loop can be a kernel.
+    fn judge(&mut self, e: &Emitter, stmt: &Stmt, context: Context) -> bool {
+        let obstacle = self.summaries.block(e.program, &e.function, slice::from_ref(stmt), Side::Device).obstacle;
+        match &obstacle {
+            None => eligibility::accept(e.program, self.report, stmt),
+            Some(obstacle) => {
+                let why = eligibility::explain(e.program, &self.report.trails, as_loop(stmt).origin, obstacle);
+                eligibility::reject(e.program, self.report, as_loop(stmt), why, context.locality == Locality::Gpu);
+            }
+        }
+        obstacle.is_none()
+    }
+
     fn gpu_version(&mut self, e: &mut Emitter, mut stmt: Stmt, context: Context) {
+        let effects = self.summaries.block(e.program, &e.function, slice::from_ref(&stmt), Side::Device);
+        let here = effects.asks_here.then(|| task::here(e));
         stmt.for_each_block_mut(|block| {
             specialise(e.types(), block, Side::Device);
-            *block = self.clones.adapt(e, &mut self.summaries, mem::take(block));
+            *block = self.clones.adapt(e, &mut self.summaries, mem::take(block), here.as_ref());
         });
         let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Device);
         let parallel = as_loop(&stmt);

@@ -5,30 +5,40 @@ use steeple_ir::*;
 use super::element::dimensions;
 use crate::emit::Emitter;
 
-/// Uses each block once, so locals keep their names.
+/// Evaluates a value now, for use later.
+pub fn hold(value: Expr, function: &mut Function, block: &mut Block) -> Expr {
+    let (local, ty) = (function.add_local("", value.ty), value.ty);
+    block.push(Stmt::Let(local, Some(value)));
+    Place::local(local, ty).load()
+}
+
+/// The loop as one task runs it, whose accumulators are therefore the results. Locals keep their names.
+pub fn serial_loop(parallel: Parallel, function: &mut Function) -> Block {
+    let Parallel { axes, reductions, scan, start, mut body, mut finish, .. } = parallel;
+    let mut whole = Block::new();
+    let axes: Vec<_> = axes.into_iter().map(|axis| (axis.position, hold(axis.extent, function, &mut whole))).collect();
+    for reduction in reductions {
+        let ty = function.locals[reduction.accumulator].ty;
+        whole.push(Stmt::Let(reduction.accumulator, None));
+        whole.extend(reduction.identity);
+        finish.push(Stmt::Assign(Place::local(reduction.result, ty), Place::local(reduction.accumulator, ty).load()));
+    }
+    whole.extend(start);
+    if let Some(scan) = scan {
+        whole.extend([Stmt::Let(scan.accumulator, None), Stmt::Let(scan.other, None)]);
+        whole.extend(scan.identity);
+        body.extend(scan.combine.into_iter().chain(scan.consume));
+    }
+    for (position, count) in axes.into_iter().rev() {
+        body = vec![Stmt::Counted { label: function.add_label(), position, count, body }];
+    }
+    whole.extend(body.into_iter().chain(finish));
+    whole
+}
+
 pub fn run_loop(e: &mut Emitter, parallel: Parallel) {
-    let Parallel { axes, reductions, scan, start, body, finish, .. } = parallel;
-    let extents: Vec<_> = axes.iter().map(|axis| e.bind(&axis.extent)).collect();
-    let mut results = Block::new();
-    for Reduction { accumulator, identity, result, .. } in reductions {
-        e.push(Stmt::Let(accumulator, None));
-        e.extend(identity);
-        results.push(Stmt::Assign(e.place(result), e.place(accumulator).load()));
-    }
-    e.extend(start);
-    let mut iteration = body;
-    if let Some(Scan { accumulator, identity, other, combine, consume }) = scan {
-        e.push(Stmt::Let(accumulator, None));
-        e.extend(identity);
-        iteration.insert(0, Stmt::Let(other, None));
-        iteration.extend(combine.into_iter().chain(consume));
-    }
-    e.counted_nest(&extents, |e, positions| {
-        axes.iter().zip(positions).for_each(|(axis, at)| e.push(Stmt::Let(axis.position, Some(at.clone()))));
-        e.extend(iteration);
-    });
-    e.extend(finish);
-    e.extend(results);
+    let block = serial_loop(parallel, &mut e.function);
+    e.extend(block);
 }
 
 pub fn copy_elements(e: &mut Emitter, target: &View, source: &View) {

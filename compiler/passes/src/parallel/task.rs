@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{NodeMut, walk_nodes_mut, walk_stmts};
 use steeple_ir::*;
 
+use super::HERE;
 use super::access::Definitions;
 use super::outline::{Closure, free_locals, localise_results};
 use crate::emit::Emitter;
@@ -60,7 +61,7 @@ pub fn spawn(e: &mut Emitter, sharing: &Sharing, group: Expr, copies: &[Local], 
 }
 
 pub fn here(e: &mut Emitter) -> Expr {
-    e.runtime("steeple_here", Vec::new(), Type::I32)
+    e.runtime(HERE, Vec::new(), Type::I32)
 }
 
 pub fn on(e: &mut Emitter, locale: Expr, body: Block) {

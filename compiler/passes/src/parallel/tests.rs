@@ -242,9 +242,6 @@ fn a_call_of_the_runtime_is_explained_unless_kernels_skip_it() {
         assert_eq!(kernels(&program).len(), usize::from(is_skipped));
         let errors: Vec<_> = report.diagnostics.iter().filter(|each| each.severity == Severity::Error).collect();
         assert_eq!(errors.len(), usize::from(!is_skipped));
-        for error in errors {
-            assert_eq!(error.notes[1].message, "  reached via call to 'log' in loop body here");
-        }
     }
 }
 

@@ -31,8 +31,13 @@ fn base(pointer: &mut Expr) -> &mut Expr {
     base(from)
 }
 
-fn is_remote(pointer: &Expr) -> Expr {
+pub fn is_remote(pointer: &Expr) -> Expr {
     base(&mut pointer.clone()).to(Type::U64).above(ADDRESS_MASK)
+}
+
+/// The same pointer, by way of a `Ref` made from an integer, which is never taken to be wide.
+pub fn assume_narrow(e: &mut Emitter, pointer: &Expr) -> Expr {
+    pointer.to(Type::U64).to(e.reference(Type::U8)).to(pointer.ty)
 }
 
 fn stripped(pointer: &Expr) -> Expr {
@@ -59,24 +64,31 @@ impl Narrower<'_> {
         self.widths.may_be_wide(e.types(), self.function, pointer)
     }
 
-    fn device_stmt(&self, e: &mut Emitter, mut stmt: Stmt) {
-        let strip = |pointer: &mut Expr| {
-            if self.may_be_wide(e, pointer) {
-                let base = base(pointer);
-                *base = stripped(base);
-            }
+    fn strip(&self, e: &Emitter, pointer: &mut Expr) {
+        if self.may_be_wide(e, pointer) {
+            let base = base(pointer);
+            *base = stripped(base);
+        }
+    }
+
+    /// The address of a place still says where it is.
+    fn strip_accessed(&self, e: &Emitter, mut node: NodeMut, is_accessed: bool) {
+        let accesses_children = match &node {
+            NodeMut::Expr(expr) => !matches!(expr.kind, ExprKind::Address(_)),
+            NodeMut::Place(_) => is_accessed,
         };
-        stmt.for_each_operand_mut(|node| {
-            node.walk_up(&mut |node| {
-                if let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node {
-                    strip(pointer);
-                }
-            })
-        });
+        node.reborrow().for_each_child(|child| self.strip_accessed(e, child, accesses_children));
+        if is_accessed && let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node {
+            self.strip(e, pointer);
+        }
+    }
+
+    fn device_stmt(&self, e: &mut Emitter, mut stmt: Stmt) {
+        stmt.for_each_operand_mut(|node| self.strip_accessed(e, node, true));
         if let Stmt::Call { callee: Callee::Intrinsic(_), .. } | Stmt::Halt { .. } | Stmt::Print(_) = stmt {
             stmt.for_each_operand_mut(|node| {
                 if let NodeMut::Expr(operand) = node {
-                    strip(operand);
+                    self.strip(e, operand);
                 }
             });
         }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{Node, walk_nodes, walk_stmts};
 use steeple_ir::*;
 
-use super::access::pointer_kind;
+use super::access::{is_text, pointer_kind};
 
 /// Somewhere that a pointer is held.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,7 +91,7 @@ impl Widths {
     fn member(&self, types: &Types, whole: Type, index: u32) -> Option<Holder> {
         let ty = types.member(whole, index);
         match types.fields(whole).get(index as usize) {
-            Some(field) if field.name == "_bytes" || self.narrowed.contains(&(whole, index)) => None,
+            Some(_) if index == 0 && is_text(types, whole) || self.narrowed.contains(&(whole, index)) => None,
             Some(_) if pointer_kind(types, ty) == Some(PointerKind::Ref) => Some(Holder::Field(whole, index)),
             _ => Some(Holder::memory(types, ty)),
         }

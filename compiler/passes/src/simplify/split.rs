@@ -6,6 +6,7 @@ use steeple_ir::{Block, Expr, ExprKind, Function, Local, Place, PlaceKind, Stmt,
 
 use super::usage::Usages;
 use super::{fold, is_within};
+use crate::parallel::is_text;
 
 /// Splitting spells out every member at each use of the whole. This many are free, and each use of a member earns more.
 const FREE_MEMBERS: usize = 16;
@@ -37,7 +38,9 @@ fn member_count(types: &Types, ty: Type) -> usize {
 fn is_candidate(function: &Function, types: &Types, usages: &Usages, local: Local) -> bool {
     let usage = &usages[local];
     let cost = || member_count(types, function.locals[local].ty) * (usage.whole_uses as usize + 1);
+    // A kernel is lent a string's text by its size, so the two stay together.
     usage.member_uses > 0
+        && !is_text(types, function.locals[local].ty)
         && !usage.is_pinned
         && !usage.is_indivisible
         && cost() <= FREE_MEMBERS + MEMBERS_PER_USE * usage.member_uses as usize
