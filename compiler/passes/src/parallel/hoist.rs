@@ -294,6 +294,10 @@ impl<'a, 'p> Hoister<'a, 'p> {
             NodeMut::Expr(Expr { kind: ExprKind::Cast(from), ty }) if is_integer(from.ty) && is_integer(*ty) => {
                 self.hoist(NodeMut::Expr(from));
             }
+            // A C pointer to one element may be used to reach the others.
+            NodeMut::Expr(expr) if self.is_pointer_from_reference(expr) && self.is_invariant(expr) => {
+                *expr = self.value(expr.clone()).load();
+            }
             NodeMut::Expr(expr) if self.is_invariant(expr) && self.is_worth_hoisting(expr) && self.can_copy(expr) => {
                 *expr = if pointer_kind(self.e.types(), expr.ty) == Some(PointerKind::Ref) {
                     let pointee = self.share(self.e.deref(&*expr));
@@ -314,6 +318,16 @@ impl<'a, 'p> Hoister<'a, 'p> {
         }
     }
 
+    fn is_pointer_from_reference(&self, expr: &Expr) -> bool {
+        let kind = |expr: &Expr| pointer_kind(self.e.types(), expr.ty);
+        let source = match (addressed_place(expr), &expr.kind) {
+            (Some(Place { kind: PlaceKind::Deref(pointer), .. }), _) => pointer,
+            (None, ExprKind::Cast(from)) => from,
+            _ => return false,
+        };
+        kind(expr) == Some(PointerKind::Data) && kind(source) == Some(PointerKind::Ref)
+    }
+
     /// What the loop uses for a stationary place whose address matters.
     fn share(&mut self, mut place: Place) -> Place {
         // A pointer to one element may be used to reach the others.
@@ -321,6 +335,11 @@ impl<'a, 'p> Hoister<'a, 'p> {
             && let TypeKind::Array { .. } = self.e.types().kind(base.ty)
         {
             return self.share(Place::clone(base)).member(self.e.types(), *index);
+        }
+        if self.facts.effects.observes_addresses {
+            let address = self.e.address(&place);
+            let pointer = self.value(address);
+            return self.e.deref(pointer);
         }
         let is_read_only = !self.facts.may_write(self.e.program, &place, Target::Anything);
         if self.side == Side::Device && is_read_only && self.can_copy(&place.expr()) {
