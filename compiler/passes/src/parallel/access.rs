@@ -20,9 +20,11 @@ pub fn contains(types: &Types, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
         }
 }
 
+const TEXT_FIELD: &str = "_bytes";
+
 /// Whether this is `string` or `bytes`: a pointer to the text, and then its size.
 pub fn is_text(types: &Types, ty: Type) -> bool {
-    types.fields(ty).first().is_some_and(|field| field.name == "_bytes")
+    types.fields(ty).first().is_some_and(|field| field.name == TEXT_FIELD)
 }
 
 /// What a pointer of unknown value can point to.
@@ -82,8 +84,13 @@ impl Access {
 
     /// Whether what is accessed includes a string's pointer.
     pub fn holds_text(&self, types: &Types) -> bool {
-        self.holds(types, |ty| is_text(types, ty))
-            || self.path.last() == Some(&0) && is_text(types, self.type_at(types, self.path.len() - 1))
+        self.holds(types, |ty| is_text(types, ty)) || self.field(types) == Some(TEXT_FIELD)
+    }
+
+    /// The name of the field that the path ends in.
+    pub fn field<'t>(&self, types: &'t Types) -> Option<&'t str> {
+        let (&last, before) = self.path.split_last()?;
+        Some(&types.fields(self.type_at(types, before.len())).get(last as usize)?.name)
     }
 
     /// The part at `path` of this memory, taken as a `ty`. A variable taken as another type is accessed whole.

@@ -55,7 +55,9 @@ impl Invariance<'_> {
             PlaceKind::Deref(pointer) => {
                 let is_buffer =
                     Access::through(&program.types, pointer.ty, None).root == Root::Pointee(Memory::Buffer, None);
-                !is_buffer && is_trustworthy(&program.types, pointer) && self.is_invariant(program, pointer, target)
+                !is_buffer
+                    && self.is_trustworthy(&program.types, pointer)
+                    && self.is_invariant(program, pointer, target)
             }
             PlaceKind::Index(..) | PlaceKind::Element(_) => false,
         }
@@ -81,19 +83,22 @@ impl Invariance<'_> {
                 || self.effects.writes.iter().filter(counts).any(meets)
         })
     }
-}
 
-/// Whether the pointer is nil or points to what its type says. Arithmetic and downcasts hold only under the loop's
-/// own conditions.
-fn is_trustworthy(types: &Types, pointer: &Expr) -> bool {
-    match &pointer.kind {
-        ExprKind::Load(_) | ExprKind::Member(..) | ExprKind::Address(_) => true,
-        ExprKind::Cast(from) if pointer_kind(types, from.ty) == pointer_kind(types, pointer.ty) => {
-            // Objects are untyped until a field is read. Only a class with a parent of its own can be a downcast's.
-            let parent = |&class: &Type| types.fields(class).first().filter(|f| f.name == "super").map(|f| f.ty);
-            let depth = std::iter::successors(types.pointee(pointer.ty), parent).count();
-            pointer_kind(types, from.ty) == Some(PointerKind::Object) && depth <= 2 && is_trustworthy(types, from)
+    /// Whether the pointer is nil or points to what its type says. Arithmetic and downcasts hold only under the loop's
+    /// own conditions.
+    fn is_trustworthy(&self, types: &Types, pointer: &Expr) -> bool {
+        let is_object = |pointer: &Expr| pointer_kind(types, pointer.ty) == Some(PointerKind::Object);
+        match &pointer.kind {
+            ExprKind::Load(_) | ExprKind::Member(..) | ExprKind::Address(_) => true,
+            // Objects are untyped until a field is read. A downcast is to a class with a parent of its own, and
+            // follows a test of the object's class.
+            ExprKind::Cast(from) if is_object(from) && is_object(pointer) => {
+                let parent = |&class: &Type| types.fields(class).first().filter(|f| f.name == "super").map(|f| f.ty);
+                let depth = std::iter::successors(types.pointee(pointer.ty), parent).count();
+                let tests_class = || self.effects.reads.iter().any(|read| read.field(types) == Some("_classId"));
+                (depth <= 2 || !tests_class()) && self.is_trustworthy(types, from)
+            }
+            _ => false,
         }
-        _ => false,
     }
 }
