@@ -5,6 +5,7 @@ mod crash;
 mod gpu;
 mod memory;
 mod message;
+mod os;
 mod program;
 pub mod settings;
 mod tasks;

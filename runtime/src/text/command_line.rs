@@ -37,6 +37,8 @@ pub struct CommandLine {
     pub configs: Vec<Config>,
     /// What `main` receives after the program's name.
     pub leftovers: Vec<Vec<u8>>,
+    /// How many of them came before a `--`.
+    pub before_delimiter: Option<usize>,
     pub environment: Vec<(String, OsString)>,
 }
 
@@ -135,6 +137,7 @@ impl CommandLine {
 
     fn apply_file(&mut self, path: &str, contents: &[u8]) -> Result<(), Mistake> {
         let at = |line, message| Mistake(format!("{path}:{line}"), message);
+        let contents = &contents[super::encoding::byte_order_mark(contents).map_err(|cause| at(1, cause.into()))?..];
         for (word, line) in words(contents).map_err(|line| at(line, "a quote is not closed".into()))? {
             if !self.set(&word, || None, &format!("{path}:{line}")).map_err(|message| at(line, message))? {
                 let (name, _) = split_pair(&word);
@@ -158,6 +161,7 @@ impl CommandLine {
             };
             let known = match argument {
                 b"--" if main_takes_arguments => {
+                    self.before_delimiter = Some(self.leftovers.len());
                     self.leftovers.extend(rest.map(|(argument, _)| argument.into()));
                     break;
                 }
@@ -282,6 +286,14 @@ mod tests {
         assert_eq!(values(&line)[..5], ["2", "false", "a # b", "-", "-"]);
         assert_eq!(line.apply_file("f", b"\nmissing=1").unwrap_err().0, "f:2");
         assert_eq!(line.configs[0].bad_value().1, "config 'n' has type int(64), and cannot be '2'");
+    }
+
+    #[test]
+    fn files_saved_on_windows_are_read_or_explained() {
+        let mut line = declared();
+        line.apply_file("f", b"\xef\xbb\xbfA.n=2\r\ntitle='a b'\r\nverbose").unwrap();
+        assert_eq!(values(&line)[..3], ["2", "true", "a b"]);
+        assert_eq!(line.apply_file("f", b"\xff\xfen\0").unwrap_err().1, "the text is UTF-16; save it as UTF-8");
     }
 
     #[test]

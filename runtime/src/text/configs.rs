@@ -6,6 +6,7 @@ use super::standard::{send_stderr, write_stdout};
 use super::string::{Text, slice};
 use crate::settings;
 use parking_lot::Mutex;
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::LazyLock;
 
@@ -174,5 +175,11 @@ unsafe extern "C" fn steeple_config_setting(name: *const u8, size: usize) -> i64
 extern "C" fn steeple_config_argument(index: usize, into: &mut Text) -> bool {
     let line = COMMAND_LINE.lock();
     let argument = if index == 0 { Some(program_name()) } else { line.leftovers.get(index - 1).map(Vec::as_slice) };
-    argument.map(|argument| *into = Text::new(argument, true)).is_some()
+    argument.map(|argument| *into = Text::from_os(OsStr::from_bytes(argument))).is_some()
+}
+
+/// Where a `--` stood among the arguments of `main`, or -1.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_config_delimiter() -> i64 {
+    COMMAND_LINE.lock().before_delimiter.map_or(-1, |count| count as i64 + 1)
 }

@@ -226,6 +226,9 @@ impl<'a> Format<'a> {
             }
             _ => return None,
         };
+        if result.kind == Kind::Number {
+            result.notation = Notation::General;
+        }
         result.alternate |= result.kind == Kind::Number && result.radix.is_some_and(|radix| radix != 10);
         Some(result)
     }

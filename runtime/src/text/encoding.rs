@@ -1,11 +1,39 @@
 //! Between `bytes` and `string`. An escaped byte `b` is held as the surrogate `0xDC00 + b`.
 
 use super::string::{Text, codepoint, items, push_character, slice};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-/// The ordinals of `decodePolicy`; the last, `escape`, needs no name.
+/// The ordinals of `decodePolicy`.
 const STRICT: i64 = 0;
 const REPLACE: i64 = 1;
 const DROP: i64 = 2;
+const ESCAPE: i64 = 3;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// The size of the byte-order mark that starts a text file, or why the file cannot be read.
+pub fn byte_order_mark(start: &[u8]) -> Result<usize, &'static str> {
+    match start {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err("the text is UTF-16; save it as UTF-8"),
+        _ => Ok(if start.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }),
+    }
+}
+
+/// A path or an argument need not be UTF-8.
+impl Text {
+    pub fn from_os(name: &OsStr) -> Self {
+        Self::new(&decode(name.as_bytes(), ESCAPE).expect("only the strict policy fails"), true)
+    }
+
+    pub fn to_os_string(&self) -> OsString {
+        os_string(self.as_bytes())
+    }
+}
+
+pub fn os_string(text: &[u8]) -> OsString {
+    OsString::from_vec(unescape(text))
+}
 
 fn decode(bytes: &[u8], policy: i64) -> Option<Vec<u8>> {
     let mut out = Vec::with_capacity(bytes.len());
@@ -52,6 +80,6 @@ mod tests {
         assert_eq!(decode(bytes, STRICT), None);
         assert_eq!(decode(bytes, REPLACE).unwrap(), "a\u{fffd}é\u{fffd}".as_bytes());
         assert_eq!(decode(bytes, DROP).unwrap(), "aé".as_bytes());
-        assert_eq!(unescape(&decode(bytes, 3).unwrap()), bytes);
+        assert_eq!(unescape(&decode(bytes, ESCAPE).unwrap()), bytes);
     }
 }

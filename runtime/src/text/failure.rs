@@ -3,6 +3,7 @@
 use super::string::{Text, slice};
 use std::cell::RefCell;
 use std::ffi::CStr;
+use std::path::Path;
 use std::{fmt, io};
 
 /// Codes beside those of `errno`; OS.chpl has the same.
@@ -28,7 +29,12 @@ impl Failure {
     }
 
     pub fn system(error: io::Error, details: impl Into<String>) -> Self {
-        Self::new(error.raw_os_error().unwrap_or(libc::EIO), details)
+        let otherwise = if error.kind() == io::ErrorKind::InvalidInput { libc::EINVAL } else { libc::EIO };
+        Self::new(error.raw_os_error().unwrap_or(otherwise), details)
+    }
+
+    pub fn on_path(error: io::Error, action: &str, path: &Path) -> Self {
+        Self::system(error, format!("in {action} with path \"{}\"", path.display()))
     }
 
     pub fn closed(what: &str) -> Self {

@@ -1,16 +1,15 @@
 //! Open files, and the stretches of them that readers and writers work through.
 
 use super::channel::{Channel, Handle};
+use super::encoding::os_string;
 use super::failure::{Failure, Outcome, UNEXPECTED_END, status};
 use super::reader::Reader;
 use super::standard;
 use super::string::{Text, slice};
 use super::writer::Sink;
 use parking_lot::Mutex;
-use std::ffi::OsStr;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +19,8 @@ pub struct File {
     /// Readers and writers keep the descriptor alive after the file is closed.
     descriptor: Mutex<Option<Arc<fs::File>>>,
     path: PathBuf,
+    /// A standard stream keeps the position that it shares with others, even if it is redirected to a file.
+    is_standard: bool,
 }
 
 /// A position in a file that is independent of every other, unless the file is a pipe or a terminal.
@@ -31,14 +32,10 @@ pub struct Stream {
     end: u64,
 }
 
-fn failure(error: io::Error, action: &str, path: &Path) -> Failure {
-    Failure::system(error, format!("in {action} with path \"{}\"", path.display()))
-}
-
 impl File {
     fn new(opened: io::Result<fs::File>, path: &Path) -> Outcome<Self> {
-        let file = opened.map_err(|error| failure(error, "open", path))?;
-        Ok(Self { descriptor: Mutex::new(Some(Arc::new(file))), path: path.into() })
+        let file = opened.map_err(|error| Failure::on_path(error, "open", path))?;
+        Ok(Self { descriptor: Mutex::new(Some(Arc::new(file))), path: path.into(), is_standard: false })
     }
 
     /// `mode` is the ordinal of an `ioMode`.
@@ -83,7 +80,7 @@ impl File {
         if access == forbidding {
             return Err(Failure::new(libc::EBADF, format!("\"{}\" is not open for {purpose}", self.path.display())));
         }
-        let seekable = (&*file).stream_position().is_ok();
+        let seekable = !self.is_standard && (&*file).stream_position().is_ok();
         let mut stream = Stream { file, path: self.path.clone(), seekable, offset: 0, end: u64::MAX };
         stream.seek(start, end)?;
         Ok(stream)
@@ -99,7 +96,7 @@ impl Stream {
     pub fn seek(&mut self, start: i64, end: i64) -> Outcome {
         let start = u64::try_from(start).map_err(|_| Failure::invalid("a region starts before its file"))?;
         if !self.seekable && start != self.offset {
-            return Err(failure(io::Error::from_raw_os_error(libc::ESPIPE), "seek", &self.path));
+            return Err(Failure::on_path(io::Error::from_raw_os_error(libc::ESPIPE), "seek", &self.path));
         }
         (self.offset, self.end) = (start, start.max(end.max(0) as u64));
         Ok(())
@@ -120,7 +117,7 @@ impl Stream {
         let count = loop {
             match if self.seekable { self.file.read_at(into, self.offset) } else { self.file.read(into) } {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result.map_err(|error| failure(error, "read", &self.path))?,
+                result => break result.map_err(|error| Failure::on_path(error, "read", &self.path))?,
             }
         };
         self.offset += count as u64;
@@ -128,9 +125,13 @@ impl Stream {
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Outcome {
+        if !self.seekable {
+            // This may be the same terminal or pipe.
+            standard::flush_stdout()?;
+        }
         let fitting = &bytes[..self.room(bytes.len())];
         if self.seekable { self.file.write_all_at(fitting, self.offset) } else { self.file.write_all(fitting) }
-            .map_err(|error| failure(error, "write", &self.path))?;
+            .map_err(|error| Failure::on_path(error, "write", &self.path))?;
         self.offset += fitting.len() as u64;
         if fitting.len() < bytes.len() {
             return Err(Failure::new(UNEXPECTED_END, "writing past the end of the region"));
@@ -146,7 +147,7 @@ fn deliver(file: Outcome<File>, into: &mut Handle<'static>) -> i32 {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_file_open(path: *const u8, size: usize, mode: i64, into: &mut Handle<'static>) -> i32 {
     crate::wait();
-    deliver(File::open(OsStr::from_bytes(unsafe { slice(path, size) }).as_ref(), mode), into)
+    deliver(File::open(os_string(unsafe { slice(path, size) }).as_ref(), mode), into)
 }
 
 #[unsafe(no_mangle)]
@@ -161,7 +162,8 @@ unsafe extern "C" fn steeple_file_adopt(descriptor: i32, owned: bool, into: &mut
         _ if owned => Ok(unsafe { fs::File::from_raw_fd(descriptor) }),
         _ => unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map(fs::File::from),
     };
-    deliver(File::new(opened, format!("/dev/fd/{descriptor}").as_ref()), into)
+    let file = File::new(opened, format!("/dev/fd/{descriptor}").as_ref());
+    deliver(file.map(|file| File { is_standard: descriptor <= libc::STDERR_FILENO, ..file }), into)
 }
 
 /// Makes a writer or a reader of the bytes `start..end`.
@@ -183,7 +185,7 @@ extern "C" fn steeple_file_channel(
 
 fn operate(handle: Handle, action: &str, operation: impl FnOnce(&fs::File, &Path) -> io::Result<()>) -> i32 {
     status(handle.file().and_then(|file| {
-        operation(&*file.descriptor()?, &file.path).map_err(|error| failure(error, action, &file.path))
+        operation(&*file.descriptor()?, &file.path).map_err(|error| Failure::on_path(error, action, &file.path))
     }))
 }
 
@@ -199,9 +201,7 @@ extern "C" fn steeple_file_sync(handle: Handle) -> i32 {
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_file_path(handle: Handle, into: &mut Text) -> i32 {
-    operate(handle, "path", |_, path| {
-        fs::canonicalize(path).map(|path| *into = Text::new(path.as_os_str().as_bytes(), true))
-    })
+    operate(handle, "path", |_, path| fs::canonicalize(path).map(|path| *into = Text::from_os(path.as_ref())))
 }
 
 #[cfg(test)]

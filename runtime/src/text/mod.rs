@@ -10,6 +10,7 @@ mod conversion;
 mod encoding;
 mod failure;
 mod file;
+mod json;
 mod number;
 mod reader;
 mod real;
@@ -20,5 +21,9 @@ mod standard;
 mod string;
 mod writer;
 
+pub(crate) use channel::Handle;
+pub(crate) use failure::{Failure, Outcome, status};
 pub use render::format_real;
+pub(crate) use standard::flush_stdout;
 pub use standard::{flush_all, write_stdout};
+pub(crate) use string::Text;

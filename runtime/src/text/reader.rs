@@ -2,6 +2,7 @@
 
 use super::channel::{Handle, Turn};
 use super::conversion::Format;
+use super::encoding::byte_order_mark;
 use super::failure::{BAD_FORMAT, END_OF_FILE, Failure, Outcome, status};
 use super::file::Stream;
 use super::search::find;
@@ -24,8 +25,18 @@ pub struct Input {
     position: usize,
     /// File offsets to which the reader may return, so the buffer keeps them.
     marks: Vec<u64>,
-    /// The open statements, as for a writer, with the format of each that is a `readf`.
-    pub statements: Vec<Option<Format<'static>>>,
+    /// The open statements, as for a writer.
+    pub statements: Vec<Statement>,
+    /// The offset after the byte that `readBits` has begun, that byte, and how many of its bits are left.
+    begun_byte: (u64, u8, u32),
+}
+
+#[derive(Default)]
+pub struct Statement {
+    /// That of a `readf`.
+    pub format: Option<Format<'static>>,
+    pub start: u64,
+    marks: usize,
 }
 
 impl Reader {
@@ -85,6 +96,32 @@ impl Input {
         Ok(count? > 0)
     }
 
+    pub fn buffer_all(&mut self) -> Outcome {
+        while self.is_open() && self.fill()? {}
+        Ok(())
+    }
+
+    pub fn begin_statement(&mut self) {
+        self.statements.push(Statement { format: None, start: self.offset(), marks: self.marks.len() });
+    }
+
+    /// Drops the marks that a deserializer left when it threw.
+    pub fn end_statement(&mut self) {
+        if let Some(statement) = self.statements.pop() {
+            self.marks.truncate(statement.marks);
+        }
+    }
+
+    fn skip_byte_order_mark(&mut self) -> Outcome {
+        // Looking further could wait for a terminal's next line.
+        if self.offset() == 0 && self.peek(0)? >= Some(0xef) {
+            self.peek(2)?;
+            let size = byte_order_mark(self.ahead()).map_err(|cause| Failure::new(libc::EILSEQ, cause))?;
+            self.consume(size);
+        }
+        Ok(())
+    }
+
     /// The bytes that are buffered and unread.
     pub fn ahead(&self) -> &[u8] {
         &self.buffer[self.position..]
@@ -127,7 +164,10 @@ impl Input {
         if self.ahead().is_empty() {
             return Err(end_of_file());
         }
-        let text = &self.ahead()[..if fate == KEEP { after } else { before }];
+        let mut text = &self.ahead()[..if fate == KEEP { after } else { before }];
+        if fate == STRIP_NEWLINE && unicode && before < after {
+            text = text.strip_suffix(b"\r").unwrap_or(text);
+        }
         if text.len() > limit && (!unicode || length(text) > limit) {
             return Err(Failure::new(BAD_FORMAT, format!("no separator within maxSize, {limit}")));
         }
@@ -159,6 +199,29 @@ impl Input {
         Ok(count)
     }
 
+    /// The next `count` bits, the most significant first.
+    fn bits(&mut self, count: u32) -> Outcome<u64> {
+        let (after, mut byte, mut left) = self.begun_byte;
+        if after != self.offset() {
+            left = 0;
+        }
+        let needed = count.saturating_sub(left).div_ceil(8) as usize;
+        if self.items_end(0, needed, false)? < needed {
+            return Err(end_of_file());
+        }
+        let mut value = 0;
+        for _ in 0..count {
+            if left == 0 {
+                (byte, left) = (self.ahead()[0], 8);
+                self.consume(1);
+            }
+            left -= 1;
+            value = value << 1 | u64::from(byte >> left & 1);
+        }
+        self.begun_byte = (self.offset(), byte, left);
+        Ok(value)
+    }
+
     fn unmark(&mut self, revert: bool) -> Outcome {
         let mark = self.marks.pop().ok_or_else(|| Failure::invalid("the fileReader has no mark"))?;
         if revert {
@@ -168,12 +231,13 @@ impl Input {
     }
 }
 
-/// Ordinals of `_separatorFate`; between them is `strip`.
+/// Ordinals of `_separatorFate`; the second is `strip`.
 const KEEP: i64 = 0;
 const LEAVE: i64 = 2;
+const STRIP_NEWLINE: i64 = 3;
 
 pub fn checked_text(bytes: &[u8], unicode: bool) -> Outcome<Text> {
-    if unicode && str::from_utf8(bytes).is_err() {
+    if unicode && !bytes.is_ascii() && str::from_utf8(bytes).is_err() {
         return Err(Failure::new(libc::EILSEQ, "a string must be UTF-8; read bytes instead"));
     }
     Ok(Text::new(bytes, unicode))
@@ -188,6 +252,20 @@ pub fn with_input(handle: Handle, action: impl FnOnce(&mut Input) -> Outcome) ->
         reader.turn.give_up();
         outcome
     }))
+}
+
+/// As `with_input`, for a step that takes the input for text if `is_text`.
+pub fn with_input_as(handle: Handle, is_text: bool, action: impl FnOnce(&mut Input) -> Outcome) -> i32 {
+    with_input(handle, |input| {
+        if is_text {
+            input.skip_byte_order_mark()?;
+        }
+        action(input)
+    })
+}
+
+pub fn with_text(handle: Handle, action: impl FnOnce(&mut Input) -> Outcome) -> i32 {
+    with_input_as(handle, true, action)
 }
 
 /// A negative limit is none.
@@ -206,18 +284,25 @@ unsafe extern "C" fn steeple_read_until(
     into: &mut Text,
 ) -> i32 {
     let separator = unsafe { slice(separator, size) };
-    with_input(handle, |input| input.until(separator, limit(max_size), unicode, fate).map(|text| *into = text))
+    with_input_as(handle, unicode, |input| {
+        input.until(separator, limit(max_size), unicode, fate).map(|text| *into = text)
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_amount(handle: Handle, max_size: i64, unicode: bool, into: &mut Text) -> i32 {
-    with_input(handle, |input| input.amount(limit(max_size), unicode).map(|text| *into = text))
+    with_input_as(handle, unicode, |input| input.amount(limit(max_size), unicode).map(|text| *into = text))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_read_raw(handle: Handle, into: *mut u8, size: usize, count: &mut usize) -> i32 {
     let into = if size == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(into, size) } };
     with_input(handle, |input| input.raw(into).map(|read| *count = read))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_read_bits(handle: Handle, count: i64, into: &mut u64) -> i32 {
+    with_input(handle, |input| input.bits(count as u32).map(|bits| *into = bits))
 }
 
 #[unsafe(no_mangle)]

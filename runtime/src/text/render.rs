@@ -115,9 +115,9 @@ fn integer(value: i128, style: &Conversion, out: &mut String) -> usize {
         Some(16) => write!(out, "{size:x}"),
         Some(8) => write!(out, "{size:o}"),
         Some(2) => write!(out, "{size:b}"),
-        _ => write!(out, "{size}"),
+        _ => out.write_str(itoa::Buffer::new().format(size)),
     };
-    let places = style.precision.filter(|_| style.kind == Kind::Picture).unwrap_or(0);
+    let places = style.precision.filter(|_| style.kind != Kind::Value).unwrap_or(0);
     if places > 0 || style.trailing_point {
         _ = write!(out, ".{:0<places$}", "");
     }

@@ -4,7 +4,7 @@ use super::channel::Handle;
 use super::conversion::{Conversion, Format, Kind};
 use super::failure::{BAD_FORMAT, Failure, Outcome, UNEXPECTED_END};
 use super::number::{self, Number, Scalar};
-use super::reader::{Input, checked_text, end_of_file, with_input};
+use super::reader::{Input, checked_text, end_of_file, with_input, with_input_as, with_text};
 use super::string::{Text, codepoint, slice, starts_character};
 
 /// Something found in the input, and where it ends.
@@ -69,12 +69,23 @@ impl Input {
         self.accept(at, end, || "a newline".into())
     }
 
+    /// A newline in a format also matches the end of a file whose last line lacks one.
+    fn line_end(&mut self) -> Outcome {
+        let at = self.skip(0, |byte| byte != b'\n' && is_space(byte))?;
+        let has_read = self.statements.last().is_some_and(|statement| statement.start < self.offset());
+        if has_read && self.peek(at)?.is_none() {
+            self.consume(at);
+            return Ok(());
+        }
+        self.newline(true)
+    }
+
     /// Matches the text between conversions, where a run of blanks stands for any white space.
     fn pattern(&mut self, text: &[u8]) -> Outcome {
         let class = |byte: u8| (byte != b'\n').then(|| is_space(byte));
         for run in text.chunk_by(|&a, &b| a != b'\n' && class(a) == class(b)) {
             match class(run[0]) {
-                None => self.newline(true)?,
+                None => self.line_end()?,
                 Some(false) => self.literal(run, false)?,
                 Some(true) => {
                     let end = self.skip(0, is_space)?;
@@ -87,9 +98,9 @@ impl Input {
 
     /// Runs `action` on the innermost statement's format, if it has one.
     fn with_format<T>(&mut self, action: impl FnOnce(&mut Self, &mut Format) -> Outcome<T>) -> Outcome<Option<T>> {
-        let Some(mut format) = self.statements.last_mut().and_then(Option::take) else { return Ok(None) };
+        let Some(mut format) = self.statements.last_mut().and_then(|last| last.format.take()) else { return Ok(None) };
         let outcome = action(self, &mut format);
-        *self.statements.last_mut().expect("it held the format") = Some(format);
+        self.statements.last_mut().expect("it held the format").format = Some(format);
         outcome.map(Some)
     }
 
@@ -98,12 +109,21 @@ impl Input {
         let next = |input: &mut Self, format: &mut Format| {
             let conversion = *format.next(|text| input.pattern(text))?;
             if conversion.has_star() {
-                return Err(Failure::invalid("'*' in a readf conversion is not supported"));
+                return Err(Failure::invalid("a '*' in a conversion needs an integer or a quote"));
             }
             format.pending.take_if(|_| take);
             Ok(conversion)
         };
         self.with_format(next).map(Option::unwrap_or_default)
+    }
+
+    /// Gives `value` to the next conversion if that waits for a `*`, and says whether it did.
+    fn fill_star(&mut self, value: i64) -> Outcome<bool> {
+        let offer = |input: &mut Self, format: &mut Format| {
+            let conversion = format.next(|text| input.pattern(text))?;
+            if conversion.has_star() { conversion.fill_star(value.into()).map(|()| true) } else { Ok(false) }
+        };
+        self.with_format(offer).map(Option::unwrap_or_default)
     }
 
     fn integer(&mut self, at: usize, radix: Option<u32>) -> Found<i128> {
@@ -255,7 +275,7 @@ extern "C" fn steeple_read_begin(handle: Handle) -> i32 {
     _ = handle.reader().map(|reader| reader.turn.take());
     with_input(handle, |input| {
         let conversion = input.conversion(true);
-        input.statements.push(None);
+        input.begin_statement();
         match conversion?.kind {
             Kind::Value => Ok(()),
             _ => Err(Failure::invalid("only '%?' can read a value of this type")),
@@ -264,12 +284,18 @@ extern "C" fn steeple_read_begin(handle: Handle) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn steeple_read_format(handle: Handle, bytes: *const u8, size: usize) {
-    if let Ok(reader) = handle.reader()
-        && let Some(statement) = reader.input().statements.last_mut()
-    {
-        *statement = Some(Format::new(unsafe { slice(bytes, size) }));
-    }
+unsafe extern "C" fn steeple_read_format(handle: Handle, bytes: *const u8, size: usize) -> i32 {
+    with_text(handle, |input| {
+        let start = input.offset();
+        let statement = input.statements.last_mut().expect("a format belongs to a statement");
+        (statement.format, statement.start) = (Some(Format::new(unsafe { slice(bytes, size) })), start);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_read_star(handle: Handle, value: i64, taken: &mut bool) -> i32 {
+    with_input(handle, |input| input.fill_star(value).map(|filled| *taken = filled))
 }
 
 #[unsafe(no_mangle)]
@@ -280,7 +306,7 @@ extern "C" fn steeple_read_finish(handle: Handle) -> i32 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_end(handle: Handle) {
     if let Ok(reader) = handle.reader() {
-        reader.input().statements.pop();
+        reader.input().end_statement();
         reader.turn.give_up();
     }
 }
@@ -294,12 +320,12 @@ extern "C" fn steeple_read_deserializes(handle: Handle, into: &mut bool) -> i32 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_read_scalar(handle: Handle, code: i64, into: *mut u8) -> i32 {
     let target = Scalar::from_code(code);
-    with_input(handle, |input| input.scalar(target).map(|number| unsafe { target.store(number, into) }))
+    with_text(handle, |input| input.scalar(target).map(|number| unsafe { target.store(number, into) }))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_text(handle: Handle, unicode: bool, into: &mut Text) -> i32 {
-    with_input(handle, |input| {
+    with_input_as(handle, unicode, |input| {
         let conversion = input.conversion(true)?;
         checked_text(&input.text(&conversion, unicode)?, unicode).map(|text| *into = text)
     })
@@ -307,12 +333,15 @@ extern "C" fn steeple_read_text(handle: Handle, unicode: bool, into: &mut Text) 
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_name(handle: Handle, into: &mut Text) -> i32 {
-    with_input(handle, |input| input.name().map(|text| *into = text))
+    with_text(handle, |input| input.name().map(|text| *into = text))
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_read_literal(handle: Handle, bytes: *const u8, size: usize, skip_space: bool) -> i32 {
-    with_input(handle, |input| input.literal(unsafe { slice(bytes, size) }, skip_space))
+    // A literal that could be a byte-order mark, or binary data, is compared with the very first bytes.
+    with_input_as(handle, unsafe { slice(bytes, size) }.is_ascii(), |input| {
+        input.literal(unsafe { slice(bytes, size) }, skip_space)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -327,7 +356,8 @@ mod tests {
 
     fn formatted(text: &str, format: &'static str) -> Input {
         let mut input = input_of(text);
-        input.statements.push(Some(Format::new(format.as_bytes())));
+        input.begin_statement();
+        input.statements[0].format = Some(Format::new(format.as_bytes()));
         input
     }
 

@@ -27,9 +27,13 @@ impl Text {
         }
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        unsafe { slice(self.bytes, self.size) }
+    }
+
     #[cfg(test)]
     pub fn into_string(self) -> String {
-        let text = String::from_utf8_lossy(unsafe { slice(self.bytes, self.size) }).into_owned();
+        let text = String::from_utf8_lossy(self.as_bytes()).into_owned();
         unsafe { steeple_text_free(self.bytes) };
         text
     }
@@ -46,6 +50,9 @@ pub fn starts_character(byte: u8) -> bool {
 
 /// The number of code points.
 pub fn length(text: &[u8]) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
     text.iter().filter(|&&byte| starts_character(byte)).count()
 }
 
@@ -139,6 +146,12 @@ unsafe extern "C" fn steeple_text_codepoint(bytes: *const u8, size: usize) -> u3
 #[unsafe(no_mangle)]
 extern "C" fn steeple_text_from_codepoint(code: u32, into: &mut Text) -> bool {
     char::from_u32(code).map(|character| *into = Text::new(character.to_string().as_bytes(), true)).is_some()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_text_from_integer(bits: u64, signed: bool, into: &mut Text) {
+    let mut digits = itoa::Buffer::new();
+    *into = Text::new(if signed { digits.format(bits as i64) } else { digits.format(bits) }.as_bytes(), true);
 }
 
 #[unsafe(no_mangle)]

@@ -16,8 +16,10 @@ use std::sync::Arc;
 /// A buffer that reaches this size is sent on.
 const SPILL_BYTES: usize = 1 << 16;
 
+#[derive(Default)]
 pub enum Sink {
     /// The buffer itself, which becomes a string.
+    #[default]
     Memory,
     Stdout,
     Stderr,
@@ -40,12 +42,17 @@ struct Statement {
     precision: Option<usize>,
 }
 
+#[derive(Default)]
 struct Output {
     sink: Sink,
     buffer: Vec<u8>,
     scratch: String,
     statements: Vec<Statement>,
     failure: Option<Failure>,
+    /// Sizes to which the buffer may return. While there is one, nothing is sent on.
+    marks: Vec<usize>,
+    /// The size of the buffer when `writeBits` last wrote, and how many bits of its last byte were left.
+    begun_byte: (usize, u32),
 }
 
 fn appending(buffer: &mut Vec<u8>) -> impl FnMut(&[u8]) -> Outcome {
@@ -67,13 +74,13 @@ impl Output {
     }
 
     fn drain(&mut self) -> Outcome {
-        if self.buffer.is_empty() || matches!(self.sink, Sink::Memory) {
+        if self.buffer.is_empty() || !self.marks.is_empty() || matches!(self.sink, Sink::Memory) {
             return Ok(());
         }
         let mut buffer = std::mem::take(&mut self.buffer);
         let outcome = self.send(&buffer);
         buffer.clear();
-        self.buffer = buffer;
+        (self.buffer, self.begun_byte) = (buffer, (0, 0));
         outcome
     }
 
@@ -86,6 +93,22 @@ impl Output {
 
     fn spill(&mut self) -> Outcome {
         if self.buffer.len() >= SPILL_BYTES { self.drain() } else { Ok(()) }
+    }
+
+    /// Appends the low `count` bits of `value`, the most significant first.
+    fn bits(&mut self, value: u64, count: u32) -> Outcome {
+        let mut left = if self.begun_byte.0 == self.buffer.len() { self.begun_byte.1 } else { 0 };
+        for place in (0..count).rev() {
+            if left == 0 {
+                self.spill()?;
+                self.buffer.push(0);
+                left = 8;
+            }
+            left -= 1;
+            *self.buffer.last_mut().expect("a byte has been begun") |= ((value >> place & 1) as u8) << left;
+        }
+        self.begun_byte = (self.buffer.len(), left);
+        Ok(())
     }
 
     /// Formats the statement's next argument; for `None`, one that a nested statement will write.
@@ -122,7 +145,7 @@ impl Output {
 impl Writer {
     pub fn new(sink: Sink) -> Self {
         let visible = !matches!(sink, Sink::Memory);
-        let output = Output { sink, buffer: Vec::new(), scratch: String::new(), statements: Vec::new(), failure: None };
+        let output = Output { sink, ..Output::default() };
         Self { turn: Turn::default(), visible, output: Mutex::new(output) }
     }
 
@@ -175,6 +198,7 @@ impl Writer {
     }
 
     pub fn close(&self) -> Outcome {
+        self.output.lock().marks.clear();
         let outcome = self.flush();
         self.output.lock().sink = Sink::Closed;
         outcome
@@ -191,6 +215,9 @@ impl Writer {
 
     pub fn seek(&self, start: i64, end: i64) -> Outcome {
         let mut output = self.output.lock();
+        if !output.marks.is_empty() {
+            return Err(Failure::invalid("a marked fileWriter cannot seek"));
+        }
         output.drain()?;
         match &mut output.sink {
             Sink::File(stream) => stream.seek(start, end),
@@ -201,7 +228,9 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        standard::require_written(self.output.get_mut().drain());
+        let output = self.output.get_mut();
+        output.marks.clear();
+        standard::require_written(output.drain());
     }
 }
 
@@ -289,14 +318,42 @@ unsafe extern "C" fn steeple_write_raw(handle: Handle, bytes: *const u8, size: u
     let bytes = unsafe { slice(bytes, size) };
     status(handle.writer().and_then(|writer| {
         writer.begin();
-        writer.output.lock().step(|output| match size {
-            ..SPILL_BYTES => appending(&mut output.buffer)(bytes),
-            _ => output.drain().and_then(|()| output.send(bytes)),
+        writer.output.lock().step(|output| match size < SPILL_BYTES || !output.marks.is_empty() {
+            true => appending(&mut output.buffer)(bytes),
+            false => output.drain().and_then(|()| output.send(bytes)),
         });
         let outcome = writer.finish(false);
         writer.end();
         outcome
     }))
+}
+
+fn with_output(handle: Handle, action: impl FnOnce(&mut Output) -> Outcome) -> i32 {
+    status(handle.writer().and_then(|writer| action(&mut writer.output.lock())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_bits(handle: Handle, value: u64, count: i64) -> i32 {
+    with_output(handle, |output| output.bits(value, count as u32))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_mark(handle: Handle) -> i32 {
+    with_output(handle, |output| {
+        output.marks.push(output.buffer.len());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_write_unmark(handle: Handle, revert: bool) -> i32 {
+    with_output(handle, |output| {
+        let mark = output.marks.pop().ok_or_else(|| Failure::invalid("the fileWriter has no mark"))?;
+        if revert {
+            output.buffer.truncate(mark);
+        }
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
