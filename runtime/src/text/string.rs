@@ -3,7 +3,6 @@
 //! An owned buffer ends in a NUL, and its capacity follows from its size, so appends are amortised.
 
 use std::alloc::{Layout, handle_alloc_error};
-use std::hash::BuildHasher;
 
 /// The fields of Chapel's `string` and `bytes`.
 #[repr(C)]
@@ -159,9 +158,10 @@ unsafe extern "C" fn steeple_text_compare(a: *const u8, a_size: usize, b: *const
     unsafe { slice(a, a_size).cmp(slice(b, b_size)) as i32 }
 }
 
+/// Chapel's hash, since the order in which sets and maps print follows from it.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_text_hash(bytes: *const u8, size: usize) -> u64 {
-    rustc_hash::FxBuildHasher.hash_one(unsafe { slice(bytes, size) })
+    unsafe { slice(bytes, size) }.iter().fold(5381, |hash, &byte| hash.wrapping_mul(33) ^ u64::from(byte))
 }
 
 /// The constants of `_letterCase`; only Chapel makes them.
