@@ -77,8 +77,20 @@ record _array {
 proc _allocateArray(const ref dom: _domain(?), type eltType, param resizable: bool) {
   const layout = _denseLayout(dom._dims);
   const header = new unmanaged _ArrayHeader(eltType, dom.type, _allocateElements(eltType, layout), layout, dom);
-  if resizable then _follow(dom, header);
+  if resizable {
+    if _needsRecipe(eltType) then _follow(dom, header, new unmanaged _ArrayFollower(header=header, recipe=_noRecipe()));
+    else _follow(dom, header, new unmanaged _ArrayFollower(header=header, recipe=none));
+  }
   return new _array(eltType, dom.type, header);
+}
+
+// `inner` are the domains in the element type.
+proc _allocateArray(const ref dom: _domain(?), type eltType, param resizable: bool, const ref inner...) {
+  var array = _allocateArray(dom, eltType, false);
+  if resizable then
+    _follow(dom, array._header,
+            new unmanaged _ArrayFollower(header=array._header, recipe=_recipeFor(eltType, (...inner))));
+  return array;
 }
 
 proc _swapArrays(ref a, ref b) {
@@ -125,7 +137,7 @@ inline proc _anyArray.size: int {
 }
 
 inline proc _anyArray.shape {
-  if this.isRectangular() then return this._layout.size; else return (this.size,);
+  if this.isRectangular() then return this._layout.size; else return this._dom.shape;
 }
 
 inline proc _anyArray.sizeAs(type t) do return this.size.safeCast(t);
@@ -146,7 +158,7 @@ inline proc _anyArray.last ref {
 
 inline proc _checkEnd(param name: string, const ref array) {
   if !array.isRectangular() || array.rank != 1 then
-    __primitive("error", "'", name, "' is only supported on one-dimensional rectangular arrays");
+    __primitive("error", name, " is only supported on 1D rectangular arrays");
   if __primitive("checks", "bounds") && array.size == 0 then
     __primitive("halt", "halt reached - ", name, " called on an empty array");
 }
@@ -155,7 +167,7 @@ inline proc _checkEnd(param name: string, const ref array) {
 
 inline proc _anyArray._locale do return new locale(this._localeId);
 proc _anyArray.hasSingleLocalSubdomain() param do return true;
-proc _anyArray.targetLocales() do return [this._locale];
+proc _anyArray.targetLocales() do return _localeGrid(this.rank, this._localeId);
 inline proc _anyArray.localSubdomain(loc: locale = here) do return this._dom;
 inline proc _anyArray.localAccess(i...) ref do return this[(...i)];
 
@@ -163,9 +175,26 @@ iter _anyArray.localSubdomains(loc: locale = here) {
   yield this._dom;
 }
 
+// Stencil distributions keep copies of other locales' elements, of which there are none.
+inline proc _anyArray.updateFluff() {}
+
+proc _anyArray.tryCopy() throws {
+  var copy = this;
+  return copy;
+}
+
 // Searches
 
 proc _anyArray.find(val: this.eltType, ref idx: this.fullIdxType): bool {
+  if this.isSparse() {
+    if val == this.IRV {
+      for i in this._dom.parentDom {
+        idx = i;
+        if this[i] == val then return true;
+      }
+      return false;
+    }
+  }
   for (i, element) in zip(this._dom, this) {
     if element == val {
       idx = i;
@@ -177,9 +206,8 @@ proc _anyArray.find(val: this.eltType, ref idx: this.fullIdxType): bool {
 
 // With no match, the result is one less than the low bound.
 proc _anyArray.find(val: this.eltType) {
-  var idx = this._dom.lowBound - 1;
-  this.find(val, idx);
-  return idx;
+  var idx: this.fullIdxType;
+  return if this.find(val, idx) then idx else this._dom.lowBound - 1;
 }
 
 proc _anyArray.contains(val: this.eltType): bool {

@@ -7,10 +7,13 @@ class _IrregularElements: _Follower {
   var values: _buffer(eltType);
   // What a sparse array reads at an index that its domain lacks; empty for an associative one.
   var absent: _buffer(eltType);
+  var recipe: shared _Recipe?;
 
   override proc insert(position: int) {
+    if recipe == nil && values.size > 0 then recipe = _recipeLike(values.data[0]);
     const element = values.insert(position);
-    _initNewElement(element, values.data + (position == 0): int, values.size - 1);
+    if dom.isSparse() && isConstCopyableType(eltType) then __primitive("init", element.deref(), absent.data[0]);
+    else _initNewElement(element, recipe);
   }
 
   override proc remove(position: int, keepOrder: bool) {
@@ -35,7 +38,8 @@ record _irregularArray {
     this._domainType = other._domainType;
     this._elements = _newElements(other._dom, other.eltType);
     init this;
-    for value in other do _elements.values.append(value);
+    _elements.recipe = other._elements.recipe;
+    for value in other._elements.values.these() do _elements.values.append(value);
     if _domainType._sparse then _elements.absent.append(other.IRV);
   }
 
@@ -48,68 +52,90 @@ record _irregularArray {
   }
 
   inline proc _dom const ref do return _elements.dom;
+  inline proc _dims do return _dom._dims;
   inline proc _localeId do return 0: int(32);
 
-  proc IRV ref where _domainType._sparse do return _elements.absent.data[0];
+  proc IRV ref {
+    if !_domainType._sparse then __primitive("error", "only sparse arrays have an IRV");
+    return _elements.absent.data[0];
+  }
 
   proc this(i: _indexType(_domainType.rank, _domainType.idxType)) ref {
     const position = _dom._position(i);
     if position < 0 {
-      if _domainType._sparse then halt("attempting to assign a 'zero' value in a sparse array at index ", i);
-      else halt("array index out of bounds: ", i);
+      if _domainType._sparse {
+        _dom._store.checkBounds(i);
+        halt("attempting to assign a 'zero' value in a sparse array at index ", i);
+      } else {
+        halt("array index out of bounds: ", i);
+      }
     }
     return _elements.values.data[position];
   }
 
   proc this(i: _indexType(_domainType.rank, _domainType.idxType)) const ref where _domainType._sparse {
     const position = _dom._position(i);
-    if position < 0 then return IRV;
-    return _elements.values.data[position];
+    if position >= 0 then return _elements.values.data[position];
+    _dom._store.checkBounds(i);
+    return IRV;
   }
 
   inline proc this(i...) ref where i.size > 1 do return this[i];
   inline proc this(i...) const ref where i.size > 1 && _domainType._sparse do return this[i];
 
   iter these() ref {
-    for position in 0..<_elements.values.size do yield _elements.values.data[position];
+    for position in _dom._store.positions() do yield _elements.values.data[position];
+  }
+
+  iter these(param tag: iterKind) ref where tag == iterKind.standalone {
+    forall position in 0..<_dom.size do yield _elements.values.data[position];
   }
 
   iter these(param tag: iterKind) where tag == iterKind.leader {
-    coforall positions in _dom._store.shares() do yield (positions,);
+    for followThis in _dom.these(tag) do yield followThis;
   }
 
   iter these(param tag: iterKind, followThis) ref where tag == iterKind.follower {
-    for position in followThis(0) do yield _elements.values.data[position];
+    for position in _dom._followedPositions(followThis) do yield _elements.values.data[position];
   }
 
   proc serialize(writer, ref serializer) throws {
-    for position in 0..<_elements.values.size {
-      if position > 0 then writer.write(if _dom._startsRow(position) then "\n" else " ");
+    var isFirst = true;
+    for position in _dom._store.positions() {
+      if !isFirst then writer.write(if _dom._startsRow(position) then "\n" else " ");
       writer.write(_elements.values.data[position]);
+      isFirst = false;
     }
-    if _domainType.rank > 1 && _elements.values.size > 0 then writer.write("\n");
+    if _domainType.rank > 1 && !isFirst then writer.write("\n");
   }
 }
 
 // With no elements yet.
 proc _newElements(const ref dom: _irregularDomain(?), type eltType) {
-  dom._store.retain();
-  const elements = new unmanaged _IrregularElements(
-    eltType=eltType, dom=new _irregularDomain(dom.idxType, dom.rank, dom._sparse, dom.parSafe, dom._store));
+  const elements = new unmanaged _IrregularElements(eltType=eltType, dom=_shareStore(dom));
   dom._store.add(elements);
   return elements;
 }
 
 proc _allocateArray(const ref dom: _irregularDomain(?), type eltType, param resizable: bool) {
+  return _allocateIrregular(dom, eltType, nil);
+}
+
+proc _allocateArray(const ref dom: _irregularDomain(?), type eltType, param resizable: bool, const ref inner...) {
+  return _allocateIrregular(dom, eltType, _recipeFor(eltType, (...inner)));
+}
+
+proc _allocateIrregular(const ref dom: _irregularDomain(?), type eltType, in recipe: shared _Recipe?) {
   const elements = _newElements(dom, eltType);
+  elements.recipe = recipe;
+  if dom.isSparse() then _initNewElement(elements.absent.insert(0), elements.recipe);
   for position in 0..<dom.size do elements.insert(position);
-  if dom._sparse then __primitive("default init", elements.absent.insert(0).deref());
   return new _irregularArray(elements);
 }
 
 // `[k1 => v1, k2 => v2]`. Of equal keys, the last wins.
 proc _associativeArrayLiteral(args...) {
-  var keys: _irregularDomain(args(0).type, 1, false, false);
+  var keys: domain(args(0).type);
   for param i in 0..<args.size / 2 do keys.add(args(2 * i));
   const elements = _newElements(keys, args(1).type);
   for param i in 0..<args.size / 2 {
@@ -124,9 +150,15 @@ proc _associativeArrayLiteral(args...) {
 operator =(ref target: _irregularArray(?), source) {
   if isArrayType(source.type) && source.isIrregular() {
     for i in target._dom do target[i] = source[i];
-  } else if _promotes(source.type) && !isArrayType(target.eltType) {
+    if target.isSparse() && source.isSparse() then target.IRV = source.IRV;
+  } else if _promotes(source.type) && !_promotes(target.eltType) {
     for (element, value) in zip(target, source) do element = value;
   } else {
     for element in target do element = source;
   }
+}
+
+operator <=>(ref a: _irregularArray(?), ref b: _irregularArray(?)) {
+  if a._dom != b._dom then halt("swapped arrays must have the same indices");
+  for i in a._dom do a[i] <=> b[i];
 }

@@ -50,6 +50,29 @@ record _buffer {
     if keepOrder then _move(position, position + 1, size - position); else _move(position, size, 1);
   }
 
+  iter these() const ref {
+    for i in 0..<size do yield data[i];
+  }
+
+  // Heapsort, by `<`.
+  proc ref sort() {
+    for root in 0..<size / 2 by -1 do _siftDown(root, size);
+    for end in 1..<size by -1 {
+      data[0] <=> data[end];
+      _siftDown(0, end);
+    }
+  }
+
+  proc ref _siftDown(in root: int, end: int) {
+    while 2 * root + 1 < end {
+      var child = 2 * root + 1;
+      if child + 1 < end && data[child] < data[child + 1] then child += 1;
+      if !(data[root] < data[child]) then return;
+      data[root] <=> data[child];
+      root = child;
+    }
+  }
+
   proc _move(to: int, from: int, count: int) {
     __primitive("move_bytes", void, (data + to): c_ptr(void), (data + from): c_ptr(void),
                 count * __primitive("size of", eltType));

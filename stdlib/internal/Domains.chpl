@@ -38,6 +38,13 @@ record _domain {
   inline proc dims() do return _dims;
   inline proc dim(d: integral) do return _dims(d);
   inline proc getIndices() do return _dims;
+  proc hasUnitStride() param do return strides == strideKind.one;
+
+  inline proc boundingBox() {
+    var result: rank*range(idxType);
+    for param d in 0..<rank do result(d) = _dims(d).low.._dims(d).high;
+    return _domainOf(result);
+  }
 
   inline proc size: int {
     var count = 1;
@@ -114,7 +121,12 @@ record _domain {
     return true;
   }
 
-  proc contains(other: _domain(?)): bool do return other.size == 0 || contains(other._dims);
+  proc contains(other: _anyDomain): bool {
+    if other.isRectangular() then return other.size == 0 || contains(other._dims);
+    for i in other do
+      if !contains(i) then return false;
+    return true;
+  }
 
   inline proc orderToIndex(order: integral) {
     if __primitive("checks", "bounds") && (order: int < 0 || order: int >= size) then
@@ -209,7 +221,19 @@ iter _anyDomain.localSubdomains(loc: locale = here) {
   yield this;
 }
 
-proc _anyDomain.targetLocales() do return [here];
+proc _anyDomain.targetLocales() do return _localeGrid(this.rank, _hereId());
+proc _anyDomain.isSuper(other: _anyDomain): bool do return this.contains(other);
+proc _anyDomain.isSubset(other: _anyDomain): bool do return other.contains(this);
+
+proc _anyDomain.tryCreateArray(type eltType) throws {
+  var array: [this] eltType;
+  return array;
+}
+
+proc _anyDomain.tryCreateArray(type eltType, initExpr) throws {
+  var array: [this] eltType = initExpr;
+  return array;
+}
 
 // Types and literals
 
@@ -232,16 +256,39 @@ inline proc _domainLiteral(args...) {
   if !_isRanges(args) {
     return _associativeDomainLiteral(args);
   } else {
-    var dims: args.size*range(args(0).idxType, boundKind.both, _rangesKind(strideKind.one, args, 0));
+    var dims: args.size*range(_commonIndexType(args, 0), boundKind.both, _rangesKind(strideKind.one, args, 0));
     for param d in 0..<args.size {
-      if args(d).idxType != args(0).idxType then
-        __primitive("error", "domain dimensions must all have the same index type");
       if !args(d)._endsBelow || !args(d)._endsAbove then
         __primitive("error", "a domain's dimensions must be bounded ranges");
       dims(d) = _retype(dims(d).type, args(d));
     }
     return _domainOf(dims);
   }
+}
+
+// The index type that those of `ranges` convert to, from position `i` on.
+proc _commonIndexType(ranges, param i: int) type {
+  type own = ranges(i).idxType;
+  if i == ranges.size - 1 {
+    return own;
+  } else {
+    type rest = _commonIndexType(ranges, i + 1);
+    if own == rest then return own;
+    else if !isIntegralType(own) || !isIntegralType(rest) then
+      __primitive("error", "ranges defining a rectangular domain must have compatible index types");
+    else if numBits(own) > numBits(rest) && (isIntType(own) || isUintType(rest)) then return own;
+    else if numBits(rest) > numBits(own) && (isIntType(rest) || isUintType(own)) then return rest;
+    else __primitive("error", "ranges defining a rectangular domain must have compatible index types");
+  }
+}
+
+// `low` and `high` are each a tuple with a bound for each dimension, or one bound for all.
+proc makeRectangularDomain(low, high, param inclusive = true) {
+  param rank = if isTupleType(low.type) then low.size else if isTupleType(high.type) then high.size else 1;
+  const (lows, highs) = (_spread(rank, low), _spread(rank, high));
+  var dims: rank*(lows(0)..highs(0)).type;
+  for param d in 0..<rank do dims(d) = if inclusive then lows(d)..highs(d) else lows(d)..<highs(d);
+  return _domainOf(dims);
 }
 
 // Whether `x` is a range or a tuple of ranges.

@@ -1,38 +1,34 @@
-// The indices of an associative or sparse domain, held densely in iteration order. An array over the domain keeps its
-// elements at the same positions. The store is the list of those arrays, and lives as long as any of them.
+// The indices of an associative or sparse domain, held densely. An array over the domain keeps its elements at the
+// same positions. The store is the list of those arrays, and lives as long as any of them.
 
-class _IndexStore: _FollowerList {
+private param unused = -1, vacated = -2;
+private param initialSlots = 32;
+
+// Iterates in the order of its table's slots. The table's sizes and probes are Chapel's, so that the order is too.
+class _HashedIndices: _FollowerList {
   type indexType;
-  // A sparse domain keeps its indices sorted. An associative one finds them through a hash table.
-  param sorted: bool;
   var keys: _buffer(indexType);
-  // Positions, or -1, by linear probing. Its size is a power of two, and it is at most half full.
+  // Positions, `unused` or `vacated`. Its size is a power of two, and at least half of it is `unused`.
   var slots: _buffer(int);
+  var vacatedCount: int;
   // Held while a `parSafe` domain is changed or searched.
   var keyLock: int;
 
   // The position of `key`, or -1.
   proc find(const ref key: indexType): int {
-    if sorted {
-      const position = lowerBound(key);
-      return if position < keys.size && keys.data[position] == key then position else -1;
-    } else {
-      return if keys.size == 0 then -1 else slots.data[slotOf(key)];
-    }
+    return if keys.size == 0 then -1 else max(-1, slots.data[slotOf(key)]);
   }
 
   // Returns how many indices were added.
   proc addKey(in key: indexType): int {
-    if find(key) >= 0 then return 0;
-    var position = keys.size;
-    if sorted {
-      position = lowerBound(key);
-    } else {
-      if 2 * keys.size >= slots.size then growTable();
-      slots.data[slotOf(key)] = position;
-    }
-    __primitive("init", keys.insert(position).deref(), key);
-    for follower in these() do follower.insert(position);
+    if 2 * (keys.size + vacatedCount + 1) > slots.size then
+      rebuild(if slots.size == 0 then initialSlots else 2 * slots.size);
+    ref slot = slots.data[slotOf(key)];
+    if slot >= 0 then return 0;
+    if slot == vacated then vacatedCount -= 1;
+    slot = keys.size;
+    keys.append(key);
+    for follower in these() do follower.insert(slot);
     return 1;
   }
 
@@ -40,26 +36,124 @@ class _IndexStore: _FollowerList {
   proc removeKey(const ref key: indexType): int {
     const position = find(key);
     if position < 0 then return 0;
-    if !sorted {
-      vacate(slotOf(key));
-      if position != keys.size - 1 then slots.data[slotOf(keys.data[keys.size - 1])] = position;
-    }
-    keys.remove(position, sorted);
-    for follower in these() do follower.remove(position, sorted);
+    removeAt(position);
+    if 8 * keys.size < slots.size && slots.size > initialSlots then rebuild(slots.size / 2);
     return 1;
   }
 
-  // Keeps the indices that `other` has too, or those that it lacks. Going backwards visits none that has moved.
-  proc keepWhere(other, present: bool) {
-    for position in 0..<keys.size by -1 do
-      if other.contains(keys.data[position]) != present then removeKey(keys.data[position]);
+  // The last index fills the gap.
+  proc removeAt(position: int) {
+    const slot = slotOf(keys.data[position]);
+    slots.data[slotOf(keys.data[keys.size - 1])] = position;
+    slots.data[slot] = vacated;
+    vacatedCount += 1;
+    keys.remove(position, keepOrder=false);
+    for follower in these() do follower.remove(position, keepOrder=false);
   }
 
   proc clear() {
-    while keys.size > 0 do removeKey(keys.data[keys.size - 1]);
+    while keys.size > 0 do removeAt(keys.size - 1);
+    rebuild(slots.size);
   }
 
+  proc reserve(count: int) {
+    var size = 4;
+    while size < 2 * count do size *= 2;
+    if count > keys.size then rebuild(size);
+  }
+
+  // The slot that holds `key`, or the first free one on its path. Triangular steps reach every slot.
+  proc slotOf(const ref key: indexType): int {
+    var slot = _hash(key): int, step = 0, free = -1;
+    while true {
+      slot = (slot + step) & (slots.size - 1);
+      step += 1;
+      const position = slots.data[slot];
+      if position >= 0 && keys.data[position] == key then return slot;
+      if position < 0 && free < 0 then free = slot;
+      if position == unused then break;
+    }
+    return free;
+  }
+
+  proc rebuild(size: int) {
+    var order: _buffer(int);
+    for position in positions() do order.append(position);
+    slots.clear();
+    for 1..size do slots.append(unused);
+    vacatedCount = 0;
+    for i in 0..<order.size do slots.data[slotOf(keys.data[order.data[i]])] = order.data[i];
+  }
+
+  // The loop's body may remove indices.
+  iter positions() {
+    var slot = 0;
+    while slot < slots.size {
+      if slots.data[slot] >= 0 then yield slots.data[slot];
+      slot += 1;
+    }
+  }
+
+  // The positions of those indices whose places in the order of iteration are `orders`.
+  iter positions(orders: range(?)) {
+    var order = 0;
+    for position in positions() {
+      if order > orders.highBound then break;
+      if orders.contains(order) then yield position;
+      order += 1;
+    }
+  }
+}
+
+// Sorted, so positions are in the order of iteration.
+class _SortedIndices: _FollowerList {
+  type indexType;
+  type parentType;
+  var keys: _buffer(indexType);
+  // Nil only in a domain whose declaration did not name one.
+  var parent: owned _DomainAlias(parentType)?;
+  var keyLock: int;
+
+  proc find(const ref key: indexType): int {
+    const position = lowerBound(key);
+    return if position < keys.size && keys.data[position] == key then position else -1;
+  }
+
+  proc addKey(in key: indexType): int {
+    checkBounds(key);
+    const position = lowerBound(key);
+    if position < keys.size && keys.data[position] == key then return 0;
+    keys.insert(position).deref() = key;
+    for follower in these() do follower.insert(position);
+    return 1;
+  }
+
+  proc removeKey(const ref key: indexType): int {
+    const position = find(key);
+    if position < 0 then halt("index not in domain: ", key);
+    removeAt(position);
+    return 1;
+  }
+
+  proc removeAt(position: int) {
+    keys.remove(position, keepOrder=true);
+    for follower in these() do follower.remove(position, keepOrder=true);
+  }
+
+  proc clear() {
+    while keys.size > 0 do removeAt(keys.size - 1);
+  }
+
+  proc reserve(count: int) do keys.reserve(count);
+
+  proc checkBounds(const ref key: indexType) {
+    if __primitive("checks", "bounds") && parent != nil && !parent!.dom.contains(key) then
+      halt("Sparse domain/array index out of bounds: ", key, " (expected to be within ", parent!.dom, ")");
+  }
+
+  // The position of the first index that is not less than `key`.
   proc lowerBound(const ref key: indexType): int {
+    if keys.size == 0 || keys.data[keys.size - 1] < key then return keys.size;
     var low = 0, high = keys.size;
     while low < high {
       const middle = (low + high) / 2;
@@ -68,39 +162,15 @@ class _IndexStore: _FollowerList {
     return low;
   }
 
-  inline proc homeOf(const ref key: indexType): int do return _hash(key): int & (slots.size - 1);
-
-  // The slot that holds `key`, or the empty one where it belongs.
-  proc slotOf(const ref key: indexType): int {
-    var slot = homeOf(key);
-    while slots.data[slot] >= 0 && !(keys.data[slots.data[slot]] == key) do slot = (slot + 1) & (slots.size - 1);
-    return slot;
-  }
-
-  // Shifts back the later entries of the run that the gap would cut off from their home slots.
-  proc vacate(in gap: int) {
-    const mask = slots.size - 1;
-    var slot = (gap + 1) & mask;
-    while slots.data[slot] >= 0 {
-      if ((slot - homeOf(keys.data[slots.data[slot]])) & mask) >= ((slot - gap) & mask) {
-        slots.data[gap] = slots.data[slot];
-        gap = slot;
-      }
-      slot = (slot + 1) & mask;
+  iter positions() {
+    var position = 0;
+    while position < keys.size {
+      yield position;
+      position += 1;
     }
-    slots.data[gap] = -1;
   }
 
-  proc growTable() {
-    const count = max(16, 2 * slots.size);
-    slots.clear();
-    for 1..count do slots.append(-1);
-    for position in 0..<keys.size do slots.data[slotOf(keys.data[position])] = position;
-  }
-
-  // The positions of each task of a `forall`.
-  iter shares() {
-    const tasks = min(here.maxTaskPar, keys.size);
-    for task in 0..<tasks do yield keys.size * task / tasks..<keys.size * (task + 1) / tasks;
+  iter positions(orders: range(?)) {
+    for position in orders do yield position;
   }
 }

@@ -169,7 +169,8 @@ proc _narrowAcrossTypes(ref result: range(?), a: range(?), b: range(?)) {
 proc _intersectStrides(ref result: range(?), a: range(?), b: range(?)) {
   a._checkAligned();
   const (spacingA, spacingB) = (a._spacing(), b._spacing());
-  const gap = if b.isAligned() then b._residue() - a._residue() else 0;
+  const rises = (a._step() > 0) == (b._step() > 0);
+  const gap = if b.isAligned() then b._residue() - a._residue() else _startOf(a, result, rises) - a._residue();
 
   // Euclid's algorithm, keeping `factor * spacingA == divisor` modulo `spacingB`.
   var divisor = spacingA, remainder = spacingB, factor = 1, nextFactor = 0;
@@ -182,9 +183,16 @@ proc _intersectStrides(ref result: range(?), a: range(?), b: range(?)) {
   }
 
   const period = spacingB / divisor;
-  result._stride = if (a._step() > 0) == (b._step() > 0) then spacingA * period else -spacingA * period;
+  result._stride = if rises then spacingA * period else -spacingA * period;
   if gap % divisor != 0 then _makeEmpty(result);
   else result._alignment = a._residue() + spacingA * _modulo(int, gap / divisor % period * factor, period);
+}
+
+// The member of `a` from which a slice with the bounds of `limits` starts, if its other operand has no alignment.
+proc _startOf(a: range(?), limits: range(?), rises: bool): int {
+  const within = new range(a.idxType, limits.bounds, a.strides, limits._low, limits._high, a._stride, a._alignment);
+  if within._endsBelow && (rises || !within._endsAbove) then return within._lowest();
+  return if within._endsAbove then within._highest() else a._residue();
 }
 
 proc _makeEmpty(ref r: range(?)) {

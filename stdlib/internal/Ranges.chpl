@@ -31,6 +31,7 @@ record range {
   proc hasLowBound() param do return bounds == boundKind.both || bounds == boundKind.low;
   proc hasHighBound() param do return bounds == boundKind.both || bounds == boundKind.high;
   proc isBounded() param do return bounds == boundKind.both;
+  proc hasUnitStride() param do return strides == strideKind.one;
   proc rank param do return 1;
   proc fullIdxType type do return idxType;
 

@@ -15,9 +15,9 @@ inline proc _identity(param op: string, type t) {
   } else if isTupleType(t) {
     return _identities(op, t, 0);
   } else if op == "min" {
-    if isRealType(t) then return _infinity(t); else return max(t);
+    return max(t);
   } else if op == "max" {
-    if isRealType(t) then return -_infinity(t); else return min(t);
+    return min(t);
   } else if op == "*" {
     return 1: t;
   } else if op == "&" {
@@ -35,8 +35,6 @@ inline proc _identities(param op: string, type t, param i: int) {
   if i == t.size - 1 then return (_identity(op, t(i)),);
   else return (_identity(op, t(i)), (..._identities(op, t, i + 1)));
 }
-
-inline proc _infinity(type t) do return __primitive("bitcast", real, 0x7ff0000000000000): t;
 
 inline proc _accumulate(param op: string, ref state, x) {
   if op == "+" {

@@ -64,12 +64,11 @@ proc _spinUnlock(lock: c_ptr(int)) {
   __primitive("atomic_exchange", int, lock, 0);
 }
 
-// The header's own domain shares the list, so that arrays declared over `A.domain` follow too.
-proc _follow(const ref dom, header) {
+// `holder.dom` shares the list, so that arrays declared over `A.domain` follow too.
+proc _follow(const ref dom, holder, follower: unmanaged _Follower) {
   const followers = _shareFollowers(__primitive("address", dom._followers), __primitive("address", dom._lock));
-  const follower = new unmanaged _ArrayFollower(header=header);
-  header.dom._followers = followers;
-  header.follower = follower;
+  holder.dom._followers = followers;
+  holder.follower = follower;
   followers.add(follower);
 }
 
@@ -84,6 +83,8 @@ proc _shareFollowers(slot: c_ptr(unmanaged _FollowerList?), lock: c_ptr(int)): u
 // Resizing moves bytes and has no parallel loop, so that it adds no kernel to the program.
 class _ArrayFollower: _Follower {
   var header;
+  // A `shared _Recipe?`, if the elements need one.
+  var recipe;
 
   override proc resize(dims: c_ptr(void)) {
     type eltType = header.eltType;
@@ -93,13 +94,16 @@ class _ArrayFollower: _Follower {
     header.dom._dims = newDims;
     if newLayout == oldLayout then return;
 
+    if isArrayType(eltType) then
+      if recipe == nil && _elementCount(oldLayout) > 0 then recipe = _recipeLike(oldData[0]);
+
     on new locale(header._locale) {
       const newData = _allocateElements(eltType, newLayout);
       if _isPlainData(eltType) {
         _fillWithDefault(newData, _elementCount(newLayout));
       } else {
         for i in 0..<_elementCount(newLayout) do
-          if !_isKept(i, newLayout, oldDims) then _initNewElement(newData + i, oldData, _elementCount(oldLayout));
+          if !_isKept(i, newLayout, oldDims) then _initNewElement(newData + i, recipe);
         for i in 0..<_elementCount(oldLayout) do
           if !_isKept(i, oldLayout, newDims) then __primitive("drop", oldData[i]);
       }
@@ -109,45 +113,6 @@ class _ArrayFollower: _Follower {
       header.layout = newLayout;
     }
   }
-}
-
-// Whether one default value can stand for all: a record's initializer has to run for each.
-proc _isPlainData(type t) param do return isPODType(t) && isDefaultInitializableType(t) && !isRecordType(t);
-
-proc _fillWithDefault(data: c_ptr, count: int) {
-  if count == 0 then return;
-  __primitive("default init", data[0]);
-  var filled = 1;
-  while filled < count {
-    const more = if filled < count - filled then filled else count - filled;
-    _copyBytes((data + filled): c_ptr(void), data: c_ptr(void), more * __primitive("size of", data.eltType));
-    filled += more;
-  }
-}
-
-// An inner array's domain is not part of its type here, so a new one takes that of the first existing element.
-proc _initNewElement(element: c_ptr, existing: c_ptr, existingCount: int) {
-  type eltType = element.eltType;
-  if isArrayType(eltType) {
-    if isArrayType(eltType.eltType) || !isDefaultInitializableType(eltType.eltType) || existingCount == 0 {
-      __primitive("halt", "growing an array of arrays is not supported yet when it is empty, or when the inner ",
-                  "elements are arrays or have no default value");
-    } else {
-      _initInnerArray(element, existing[0]._dom);
-    }
-  } else if isDefaultInitializableType(eltType) {
-    __primitive("default init", element.deref());
-  } else {
-    __primitive("halt", "halt reached - cannot grow an array of '", eltType: string, "', which has no default value");
-  }
-}
-
-proc _initInnerArray(element: c_ptr, const ref dom) {
-  type eltType = element.eltType.eltType;
-  var inner = _allocateArray(dom, eltType, true);
-  if inner.isRectangular() then
-    for i in 0..<inner.size do __primitive("default init", inner._header.data[i]);
-  __primitive("init", element.deref(), inner);
 }
 
 // Whether the element at `offset` of a dense layout has an index that `dims` holds.

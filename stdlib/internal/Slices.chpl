@@ -61,8 +61,8 @@ inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(arg
   const whole = this._layout;
   var layout = _denseLayout(dims);
   var offset = this._offset;
+  if __primitive("checks", "bounds") then _checkSlice(this._dims, subscripts);
   for param d in 0..<this.rank {
-    if __primitive("checks", "bounds") then _checkSlice(this._dims(d), subscripts(d), d, this.rank);
     const stride = this._dims(d)._step();
     if isRangeType(subscripts(d).type) {
       param kept = dims.size - _rangeCount(subscripts, d);
@@ -78,23 +78,41 @@ inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(arg
                     layout, dims, this._localeId);
 }
 
-inline proc _checkSlice(dim, subscript, param d: int, param rank: int) {
-  param start = "halt reached - array slice out of bounds\nnote: ";
-  if isRangeType(subscript.type) {
-    if !dim.boundsCheck(subscript) {
-      const low = if subscript.hasLowBound() then subscript._low else dim._low;
-      const high = if subscript.hasHighBound() then subscript._high else dim._high;
-      if rank == 1 then
-        __primitive("halt", start, "slice index was ", low, "..", high, " but array bounds are ", dim._low, "..",
-                    dim._high);
+inline proc _checkSlice(dims, subscripts) {
+  param start = "halt reached - array slice out of bounds";
+  for param d in 0..<dims.size {
+    const (dim, subscript) = (dims(d), subscripts(d));
+    if !isRangeType(subscript.type) {
+      if !dim.contains(subscript) then __primitive("halt", start, " in dimension ", d, ": ", _piece(subscript));
+    } else if !dim.boundsCheck(subscript) {
+      if _rangeCount(subscripts, 0) < dims.size then
+        __primitive("halt", start, " in dimension ", d, ": ", (..._pieces(subscript)));
+      else if dims.size == 1 then
+        __primitive("halt", start, "\nnote: slice index was ", (..._pieces(subscript)), " but array bounds are ",
+                    (..._pieces(dim)));
       else
-        __primitive("halt", start, "out of bounds in dimension ", d, " because slice index ", low, "..", high,
-                    " is not in ", dim._low, "..", dim._high);
+        __primitive("halt", start, "\nnote: slice index was (", (..._listPieces(subscripts, 0)),
+                    ") but array bounds are (", (..._listPieces(dims, 0)), ")\nnote: out of bounds in dimension ", d,
+                    " because slice index ", (..._pieces(subscript)), " is not in ", (..._pieces(dim)));
     }
-  } else if !dim.contains(subscript) {
-    __primitive("halt", start, "out of bounds in dimension ", d, " because index ", __primitive("ordinal", subscript),
-                " is not in ", dim._low, "..", dim._high);
   }
+}
+
+// An index, a range and a list of ranges as arguments of the "halt" primitive, which works in kernels too.
+
+inline proc _piece(i) {
+  if isEnumType(i.type) then return __primitive("ordinal", i); else return i;
+}
+
+inline proc _pieces(r: range(?)) {
+  const bounds = (if r.hasLowBound() then _piece(r.lowBound) else "", "..",
+                  if r.hasHighBound() then _piece(r.highBound) else "");
+  if r.strides == strideKind.one then return bounds; else return ((...bounds), " by ", r._step());
+}
+
+inline proc _listPieces(ranges, param d: int) {
+  if d == ranges.size - 1 then return _pieces(ranges(d));
+  else return ((..._pieces(ranges(d))), ", ", (..._listPieces(ranges, d + 1)));
 }
 
 pragma "fn returns aliasing array"
@@ -114,28 +132,28 @@ inline proc _anyArray.reindex(args...) where this.isRectangular() {
   layout.step = this._layout.step;
   for param d in 0..<this.rank do
     if __primitive("checks", "bounds") && layout.size(d) != this._layout.size(d) then
-      __primitive("halt", "halt reached - extent mismatch in dimension ", d, ": cannot reindex() from ",
-                  this._layout.size(d), " indices to ", layout.size(d));
+      __primitive("halt", "halt reached - extent mismatch in dimension ", d + 1, ": cannot reindex() from ",
+                  (..._pieces(this._dims(d))), " to ", (..._pieces(dom._dims(d))));
   return new _slice(this.eltType, dom.type, this._unitStep, this._slot, this._offset, layout, dom._dims,
                     this._localeId);
 }
 
 // A copy of the elements, in order, over a domain or a range for each dimension.
-proc reshape(const ref source: _anyArray, args...) {
-  var result = _allocateArray(_domainLiteral((..._subscripts(args))), source.eltType, false);
-  if result.size != source.size then
-    __primitive("halt", "halt reached - reshape(A,D) is invoked when A has ", source.size,
-                " elements, but D has ", result.size, " indices");
-  const data = result._header.data;
-  var next = 0;
-  for element in source {
-    __primitive("init", data[next], element);
-    next += 1;
+proc reshape(source, args...) {
+  if __primitive("type kind", source) != "array" {
+    const elements = for element in source do element;
+    return reshape(elements, (...args));
+  } else {
+    var result = _allocateArray(_domainLiteral((..._subscripts(args))), source.eltType, false);
+    if result.size != source.size then
+      __primitive("halt", "halt reached - reshape(A,D) is invoked when A has ", source.size,
+                  " elements, but D has ", result.size, " indices");
+    const data = result._header.data;
+    var next = 0;
+    for element in source {
+      __primitive("init", data[next], element);
+      next += 1;
+    }
+    return result;
   }
-  return result;
-}
-
-proc reshape(source: _iteratorRecord, args...) {
-  const elements = source;
-  return reshape(elements, (...args));
 }

@@ -36,10 +36,11 @@ proc isNilableClassType(type t) param do return isClassType(t) && __primitive("i
 proc isNonNilableClassType(type t) param do return isClassType(t) && !__primitive("is nilable", t);
 proc isPODType(type t) param do return __primitive("is pod", t);
 proc isDefaultInitializableType(type t) param do return __primitive("is default initializable", t);
-proc isCopyableType(type t) param do return !_holdsOwned(t, nilable=false);
-proc isConstCopyableType(type t) param do return isCopyableType(t) && !_holdsOwned(t, nilable=true);
-proc isAssignableType(type t) param do return isCopyableType(t);
-proc isConstAssignableType(type t) param do return isConstCopyableType(t);
+proc isCopyableType(type t) param do return !_holdsOwned(t) && __primitive("resolves", "_copies", t);
+proc isConstCopyableType(type t) param do return isCopyableType(t) && __primitive("resolves", "_copiesConst", t);
+proc isAssignableType(type t) param do return !_holdsOwned(t) && __primitive("resolves", "_assigns", t);
+proc isConstAssignableType(type t) param do return isAssignableType(t) && __primitive("resolves", "_assignsConst", t);
+proc isDmapType(type t) param do return _isDistribution(t);
 proc isGenericType(type t) param do return __primitive("is generic", t);
 
 proc isBoolValue(e) param do return isBoolType(e.type);
@@ -79,7 +80,10 @@ proc isCopyableValue(e) param do return isCopyableType(e.type);
 proc isConstCopyableValue(e) param do return isConstCopyableType(e.type);
 proc isAssignableValue(e) param do return isAssignableType(e.type);
 proc isConstAssignableValue(e) param do return isConstAssignableType(e.type);
+proc isDmapValue(e) param do return isDmapType(e.type);
 
+proc isDmap(type t) param do return isDmapType(t);
+proc isDmap(e) param do return isDmapType(e.type);
 proc isBool(type t) param do return isBoolType(t);
 proc isBool(e) param do return isBoolType(e.type);
 proc isInt(type t) param do return isIntType(t);
@@ -168,6 +172,10 @@ proc isSubtype(type sub, type sup) param do return __primitive("is subtype", sub
 proc isProperSubtype(type sub, type sup) param do return sub != sup && isSubtype(sub, sup);
 proc isCoercible(type from, type to) param do return __primitive("is coercible", from, to);
 
+proc toNilableIfClassType(type t) type {
+  if isNonNilableClassType(t) then return t?; else return t;
+}
+
 proc numBits(type t) param {
   if isComplexType(t) then return t.width;
   else if isNumericType(t) then return __primitive("bits", t);
@@ -182,15 +190,30 @@ proc _isHomogeneous(type t) param {
   return true;
 }
 
-// Copying an `owned` empties its source, which a const or non-nilable source cannot allow.
-proc _holdsOwned(type t, param nilable: bool) param {
+// These are checked, never run.
+
+private proc specimen(type t) ref do return (nil: c_ptr(t)).deref();
+private proc constSpecimen(type t) const ref do return specimen(t);
+
+proc _copies(type t) { var copy = specimen(t); }
+proc _copiesConst(type t) { var copy = constSpecimen(t); }
+proc _assigns(type t) { specimen(t) = specimen(t); }
+proc _assignsConst(type t) { specimen(t) = constSpecimen(t); }
+
+// Copying an `owned` empties its source, which a non-nilable source cannot allow.
+proc _holdsOwned(type t) param {
   if isOwnedClassType(t) {
-    return isNilableClassType(t) == nilable;
+    return !isNilableClassType(t);
   } else if isArrayType(t) {
-    return _holdsOwned(t.eltType, nilable);
+    return _holdsOwned(t.eltType);
   } else if isTupleType(t) {
     for param i in 0..<t.size do
-      if _holdsOwned(t(i), nilable) then return true;
+      if _holdsOwned(t(i)) then return true;
+    return false;
+  } else if isRecordType(t) {
+    for param i in 0..<__primitive("field count", t) do
+      if !__primitive("field is static", t, i) then
+        if _holdsOwned(__primitive("field value", specimen(t), i).type) then return true;
     return false;
   } else {
     return false;

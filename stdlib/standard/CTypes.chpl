@@ -20,6 +20,9 @@ type c_intptr = int(64);
 type c_uintptr = uint(64);
 type c_wchar_t = int(32);
 
+// The address of a function, whatever its signature.
+type c_fn_ptr = c_ptr(void);
+
 // C's `FILE`, for use behind a pointer.
 record c_FILE {}
 

@@ -18,4 +18,15 @@ param CHPL_COMM_SUBSTRATE = "none";
 param CHPL_GASNET_SEGMENT = "none";
 param CHPL_LAUNCHER = "none";
 
+// Nor is there a choice of these.
+param CHPL_LLVM = "system";
+param CHPL_MEM = "cstdlib";
+param CHPL_ATOMICS = "intrinsics";
+param CHPL_TIMERS = "generic";
+param CHPL_UNWIND = "none";
+param CHPL_HWLOC = "none";
+param CHPL_GMP = "none";
+param CHPL_RE2 = "none";
+param CHPL_AUX_FILESYS = "none";
+
 proc compiledForSingleLocale() param do return CHPL_COMM == "none";

@@ -17,6 +17,13 @@ private proc indexOf(type t, param name: string) param: int {
   return getFieldIndex(t, name);
 }
 
+// Whether a generic field of `t` has been given its type or value.
+proc isFieldBound(type t, param idx: int) param: bool {
+  if isGenericType(t) then return __primitive("field is bound", t, idx); else return true;
+}
+
+proc isFieldBound(type t, param name: string) param: bool do return isFieldBound(t, indexOf(t, name));
+
 private proc isTypeField(const ref obj, param idx: int) param {
   return __primitive("is type", __primitive("field value", obj, idx));
 }

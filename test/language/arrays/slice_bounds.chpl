@@ -1,0 +1,2 @@
+var A: [1..5] int;
+writeln(A[4..6]);
