@@ -2,7 +2,8 @@
 // Overloads on reals are concrete, so that integers convert to them.
 
 param inf: real(64) = 1.0 / 0.0;
-param nan: real(64) = 0.0 / 0.0;
+// Some processors give the quotient a sign.
+param nan: real(64) = abs(0.0 / 0.0);
 
 inline proc ceil(x: real(64)): real(64) do return __primitive("math", "ceil", real(64), x);
 inline proc ceil(x: real(32)): real(32) do return __primitive("math", "ceil", real(32), x);

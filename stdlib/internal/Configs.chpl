@@ -29,7 +29,7 @@ proc _configValue(i: int, type t): t where _isPlainValue(t) {
 
 proc _configValue(i: int, type t): t where !_isPlainValue(t) {
   const text = _configValue(i, string);
-  if __primitive("resolves", ":", text, t) {
+  if isRangeType(t) || (isRecordType(t) && __primitive("resolves", ":", text, t)) {
     try {
       return text: t;
     } catch {

@@ -82,12 +82,16 @@ proc writef(const fmt): void where _isText(fmt.type) {
   steeple_stdout_end(false, __primitive("site"));
 }
 
-// Closes a memory writer and returns what it holds.
-proc _takeText(channel: c_ptr(void), type t): t {
+proc _memoryText(channel: c_ptr(void), type t): t {
   var text: t;
   steeple_memory_text(channel, t == string, __primitive("address", text));
-  _releaseChannel(channel);
   return text;
+}
+
+// Closes a memory writer and returns what it holds.
+proc _takeText(channel: c_ptr(void), type t): t {
+  defer _releaseChannel(channel);
+  return _memoryText(channel, t);
 }
 
 proc _concatenate(const args...): string {

@@ -7,7 +7,7 @@ record defaultSerializer {
     else if kind == "nil" then writer.writeLiteral("nil");
     else if kind == "nothing" then writer.writeLiteral("none");
     else if kind == "pointer" then writer.writef("0x%xu", val: uint);
-    else if kind == "class" then serializeClass(val, writer, this);
+    else if kind == "class" then _serializeClass(val, writer, this, "nil");
     else _serializeValue(val, writer, this);
   }
 
@@ -90,9 +90,9 @@ record _rowsSerializer {
   }
 }
 
-private proc serializeClass(const object, writer, ref serializer): void throws {
+proc _serializeClass(const object, writer, ref serializer, nilText: string): void throws {
   if __primitive("is nilable", object.type) {
-    if object == nil then writer.writeLiteral("nil");
+    if object == nil then writer.writeLiteral(nilText);
     else __primitive("dispatch", "_serializeValue", object!, writer, serializer);
   } else {
     __primitive("dispatch", "_serializeValue", object.borrow(), writer, serializer);
@@ -120,8 +120,13 @@ proc _serializeParts(const x, writer, ref serializer): void throws {
     for param i in 0..<x.size do parts.writeElement(x(i));
     parts.endTuple();
   } else if kind == "iterator" {
-    var rows = new _rowsSerializer(writer);
-    for element in x do rows.writeElement(element);
+    if serializer.type == defaultSerializer {
+      var rows = new _rowsSerializer(writer);
+      for element in x do rows.writeElement(element);
+    } else {
+      const elements = x;
+      writer._writeValue(elements);
+    }
   } else if kind == "record" || kind == "class" {
     param fields = __primitive("field count", x.type);
     var size = 0;

@@ -37,6 +37,29 @@ proc _parseText(const ref text, ref value): bool {
   }
 }
 
+// The range of type `t` with these parts, of which it takes the bounds that it has.
+proc _rangeOf(type t, low, high, stride: int, isAligned: bool, alignment): t throws {
+  if stride == 0 then throw new IllegalArgumentError("a range cannot have a stride of 0");
+  const whole = if t.bounds == boundKind.both then low..high else if t.bounds == boundKind.low then low..
+                else if t.bounds == boundKind.high then ..high else ..;
+  return if isAligned then (whole by stride align alignment).tryCast(t) else (whole by stride).tryCast(t);
+}
+
+operator :(x: string, type t): t throws where isRangeType(t) {
+  const (unaligned, alignWord, alignment) = x.partition("align");
+  const (bounds, byWord, stride) = unaligned.partition(" by ");
+  const (low, dots, high) = bounds.strip().partition("..");
+  param hasLow = t.bounds == boundKind.both || t.bounds == boundKind.low;
+  param hasHigh = t.bounds == boundKind.both || t.bounds == boundKind.high;
+  if dots.isEmpty() || low.isEmpty() == hasLow || high.isEmpty() == hasHigh then
+    throw new IllegalArgumentError("bad cast from string '" + x + "' to " + t: string);
+  var ends: 3*t.idxType;
+  if hasLow then ends(0) = low: t.idxType;
+  if hasHigh then ends(1) = high: t.idxType;
+  if !alignWord.isEmpty() then ends(2) = alignment.strip(): t.idxType;
+  return _rangeOf(t, ends(0), ends(1), if byWord.isEmpty() then 1 else stride: int, !alignWord.isEmpty(), ends(2));
+}
+
 private proc parsed(const ref text, type t): t throws {
   var value: t;
   if !_parseText(text, value) {

@@ -27,6 +27,7 @@ proc string.byte(i: int): uint(8) do return _textByte(this, i);
 proc string.toByte(): uint(8) do return _textOnlyByte(this);
 proc string.item(i: int): string do return _textItemAt(this, _textItemOffset(this, i));
 proc string.this(r: range(?)): string do return _textSlice(this, r);
+proc string.item(i: byteIndex): string do return this[i];
 proc string.c_str(): c_ptrConst(int(8)) do return _textPointer(this);
 proc string.hash(): uint do return _textHash(this);
 proc string.localize(): string do return this;
@@ -34,6 +35,8 @@ proc string.localize(): string do return this;
 proc param string.size param do return __primitive("param string", "size", this);
 proc param string.numBytes param do return __primitive("param string", "numBytes", this);
 proc param string.byte(param i: int) param do return __primitive("param string", "byte", this, i);
+
+proc param string.item(param i: int) param do return __primitive("param string", "item", this, i);
 
 proc param string.toByte() param {
   if this.numBytes != 1 then __primitive("error", "toByte() needs exactly one byte");

@@ -185,7 +185,7 @@ proc _textSlice(const ref text, indices) {
   if indices.strides == strideKind.one {
     _textAppendPart(part, text, start, end);
   } else {
-    for position in indices[0..<text._length] {
+    for position in (0..<text._length)[indices] {
       const at = _textOffset(text, position);
       _textAppendPart(part, text, at, _textItemEnd(text, at));
     }

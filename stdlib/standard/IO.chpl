@@ -1,6 +1,9 @@
-// Files, the standard streams and binary I/O. Writers are internal, since every program prints.
+// Files and the standard streams. Writers are internal, since every program prints.
 
-public use OS, IOReaders, IODeserializers;
+public use OS, IOReaders, IODeserializers, IOBinary, IOBinarySerializers;
+
+// Programs name this for `format`, `writef` and `readf`, which need no `use` of their own.
+module FormattedIO {}
 
 private extern proc steeple_standard_channel(descriptor: int): c_ptr(void);
 private extern proc steeple_file_open(path: c_ptr(uint(8)), size: int, mode: int, into: c_ptr(void)): int(32);
@@ -16,8 +19,8 @@ private extern proc steeple_channel_close(handle: c_ptr(void)): int(32);
 private extern proc steeple_channel_offset(handle: c_ptr(void)): int;
 private extern proc steeple_channel_seek(handle: c_ptr(void), start: int, end: int): int(32);
 private extern proc steeple_channel_lock(handle: c_ptr(void), locked: bool);
-private extern proc steeple_alloc(size: int): c_ptr(void);
-private extern proc steeple_free(memory: c_ptr(void));
+private extern proc steeple_write_mark(handle: c_ptr(void)): int(32);
+private extern proc steeple_write_unmark(handle: c_ptr(void), revert: bool): int(32);
 
 enum ioMode { r = 1, cw, rw, cwr, a }
 
@@ -42,6 +45,12 @@ record file {
   proc init(fileDescriptor: int, hints = ioHintSet.empty, own = false) throws {
     init this;
     _checkStatus(steeple_file_adopt(fileDescriptor: int(32), own, __primitive("address", _channel.handle)));
+  }
+
+  // The file gets a descriptor of its own, so the C stream stays the caller's to close.
+  proc init(fp: c_ptr, hints = ioHintSet.empty) throws {
+    extern proc fileno(stream: c_ptr(void)): int(32);
+    this.init(fileno(fp: c_ptr(void)), hints);
   }
 }
 
@@ -88,19 +97,19 @@ private proc openChannel(source: file, writing: bool, region): _channelShare thr
 }
 
 proc file.reader(param locking = false, region: range(?) = 0.., hints = ioHintSet.empty,
-                 in deserializer = new defaultDeserializer()) throws do
+                 in deserializer: ?dt = new defaultDeserializer()) throws do
   return new fileReader(locking, deserializer.type, openChannel(this, false, region), _holdSerializer(deserializer));
 
 proc file.writer(param locking = false, region: range(?) = 0.., hints = ioHintSet.empty,
-                 in serializer = new defaultSerializer()) throws do
+                 in serializer: ?st = new defaultSerializer()) throws do
   return new fileWriter(locking, serializer.type, openChannel(this, true, region), _holdSerializer(serializer));
 
 proc openReader(path: string, param locking = false, region: range(?) = 0.., hints = ioHintSet.empty,
-                in deserializer = new defaultDeserializer()) throws do
+                in deserializer: ?dt = new defaultDeserializer()) throws do
   return open(path, ioMode.r).reader(locking, region, hints, deserializer);
 
 proc openWriter(path: string, param locking = false, hints = ioHintSet.empty,
-                in serializer = new defaultSerializer()) throws do
+                in serializer: ?st = new defaultSerializer()) throws do
   return open(path, ioMode.cw).writer(locking, 0.., hints, serializer);
 
 private proc openText(const text, in deserializer) throws {
@@ -110,10 +119,10 @@ private proc openText(const text, in deserializer) throws {
   return memory.reader(deserializer=deserializer);
 }
 
-proc openStringReader(const s: string, in deserializer = new defaultDeserializer()) throws do
+proc openStringReader(const s: string, in deserializer: ?dt = new defaultDeserializer()) throws do
   return openText(s, deserializer);
 
-proc openBytesReader(const b: bytes, in deserializer = new defaultDeserializer()) throws do
+proc openBytesReader(const b: bytes, in deserializer: ?dt = new defaultDeserializer()) throws do
   return openText(b, deserializer);
 
 // The standard streams
@@ -132,6 +141,9 @@ proc readf(fmt: string, ref args...): bool throws do return stdin.readf(fmt, (..
 
 proc readLine(ref s, maxSize = -1, stripNewline = false): bool throws where _isText(s.type) do
   return stdin.readLine(s, maxSize, stripNewline);
+
+proc readLine(ref a: [], maxSize = a.size, stripNewline = false): int throws do
+  return stdin.readLine(a, maxSize, stripNewline);
 
 proc readLine(type t = string, maxSize = -1, stripNewline = false): t throws do
   return stdin.readLine(t, maxSize, stripNewline);
@@ -155,6 +167,14 @@ private proc confine(channel: _channelShare, region): void throws do
 proc fileReader.seek(region: range(?)): void throws do confine(_channel, region);
 proc fileWriter.seek(region: range(?)): void throws do confine(_channel, region);
 
+proc fileWriter.mark(): int throws {
+  _checkStatus(steeple_write_mark(_channel.handle));
+  return this.offset();
+}
+
+proc fileWriter.commit(): void do try! _checkStatus(steeple_write_unmark(_channel.handle, false));
+proc fileWriter.revert(): void do try! _checkStatus(steeple_write_unmark(_channel.handle, true));
+
 // A user's serializer calls `serialize` on whatever is not a scalar.
 
 proc _tuple.serialize(writer, ref serializer): void throws do _serializeParts(this, writer, serializer);
@@ -162,123 +182,12 @@ proc _tuple.serialize(writer, ref serializer): void throws do _serializeParts(th
 proc (record).serialize(writer, ref serializer): void throws where serializer.type != defaultSerializer do
   _serializeParts(this, writer, serializer);
 
+proc (class).serialize(writer, ref serializer): void throws where serializer.type != defaultSerializer do
+  __primitive("dispatch", "_serializeParts", this.borrow(), writer, serializer);
+
 // Unformatted output
 
 proc fileWriter.writeString(s: string, size = s.size): void throws do this.writeLiteral(s[..<size]);
 proc fileWriter.writeBytes(b: bytes, size = b.size): void throws do this.writeLiteral(b[..<size]);
 proc fileWriter.writeByte(byte: uint(8)): void throws do this._writeRaw(__primitive("address", byte), 1);
 proc fileWriter.writeCodepoint(codepoint: int): void throws do this.writef("%c", codepoint);
-
-// Binary I/O
-
-// Every supported machine is little-endian.
-enum endianness { native = 0, big = 1, little = 2 }
-
-// Arrays pass through a host buffer of this many elements, whatever their layout and locale.
-private param batchSize = 16384;
-
-private proc reorder(values: c_ptr(?t), count: int, endian: endianness) {
-  if _scalarCode(t) < 0 then __primitive("error", "binary I/O needs numbers, not '", t: string, "'");
-  if endian != endianness.big then return;
-  param size = __primitive("size of", t);
-  param width = if __primitive("type kind", t) == "complex" then size / 2 else size;
-  for start in 0..<count * size by width {
-    const part = values: c_ptr(uint(8)) + start;
-    for i in 0..<width / 2 do part[i] <=> part[width - 1 - i];
-  }
-}
-
-private proc writeValues(writer, values: c_ptr(?t), count: int, endian: endianness): void throws {
-  reorder(values, count, endian);
-  writer._writeRaw(values: c_ptr(uint(8)), count * __primitive("size of", t));
-}
-
-// How many values there were, up to `count`.
-private proc readValues(reader, values: c_ptr(?t), count: int, endian: endianness): int throws {
-  param size = __primitive("size of", t);
-  const received = reader._readRaw(values: c_ptr(uint(8)), count * size);
-  if received % size != 0 then throw new UnexpectedEofError("within a value of type " + t: string);
-  reorder(values, received / size, endian);
-  return received / size;
-}
-
-proc fileWriter.writeBinary(in arg: numeric, endian = endianness.native): void throws do
-  writeValues(this, __primitive("address", arg), 1, endian);
-
-proc fileWriter.writeBinary(s: string, size = s.size): void throws do this.writeString(s, size);
-proc fileWriter.writeBinary(b: bytes, size = b.size): void throws do this.writeBytes(b, size);
-
-proc fileWriter.writeBinary(ptr: c_ptr(?t), numBytes: int): void throws do
-  this._writeRaw(ptr: c_ptr(uint(8)), numBytes);
-
-proc fileWriter.writeBinary(const ref data: [] ?t, endian = endianness.native): void throws {
-  const batch = steeple_alloc(batchSize * __primitive("size of", t)): c_ptr(t);
-  defer steeple_free(batch);
-  this.lock();
-  defer this.unlock();
-  var count = 0;
-  for element in data {
-    batch[count] = element;
-    count += 1;
-    if count == batchSize {
-      writeValues(this, batch, count, endian);
-      count = 0;
-    }
-  }
-  writeValues(this, batch, count, endian);
-}
-
-proc fileReader.readBinary(ref arg: numeric, endian = endianness.native): bool throws {
-  var value: arg.type;
-  if readValues(this, __primitive("address", value), 1, endian) == 0 then return false;
-  arg = value;
-  return true;
-}
-
-proc fileReader.readBinary(ref s: string, maxSize: int): bool throws do return this.readString(s, maxSize);
-proc fileReader.readBinary(ref b: bytes, maxSize: int): bool throws do return this.readBytes(b, maxSize);
-
-proc fileReader.readBinary(ptr: c_ptr(?t), maxBytes: int): int throws do
-  return this._readRaw(ptr: c_ptr(uint(8)), maxBytes);
-
-// Returns how many elements were read before the file ended.
-proc fileReader.readBinary(ref data: [] ?t, endian = endianness.native): int throws {
-  const batch = steeple_alloc(batchSize * __primitive("size of", t)): c_ptr(t);
-  defer steeple_free(batch);
-  this.lock();
-  defer this.unlock();
-  var total = 0, used = 0, available = 0;
-  for element in data {
-    if used == available {
-      available = readValues(this, batch, min(batchSize, data.size - total), endian);
-      used = 0;
-      if available == 0 then break;
-    }
-    element = batch[used];
-    used += 1;
-    total += 1;
-  }
-  return total;
-}
-
-proc fileReader.readByte(ref b: uint(8)): bool throws do return this.readBinary(b);
-
-proc fileReader.readByte(): uint(8) throws {
-  var value: uint(8);
-  if !this.readBinary(value) then throw new EofError("in readByte");
-  return value;
-}
-
-// Returns how many bytes the file had left.
-proc fileReader.readAll(ref a: [] ?t): int throws where t == uint(8) || t == int(8) {
-  const count = this.readBinary(a);
-  if !this._isAtEnd() then throw new InsufficientCapacityError("the array is shorter than the rest of the file");
-  return count;
-}
-
-class InsufficientCapacityError: Error {
-  var details: string;
-
-  proc init(details: string = "") { this.details = details; }
-  override proc message(): string do return "insufficient capacity (" + details + ")";
-}

@@ -1,22 +1,19 @@
-// Reads what `defaultSerializer` writes; part of IO.
+// Reads what `defaultSerializer` writes, and builds compound values for any deserializer; part of IO.
 
-use IOReaders;
+use IOReaders, OS;
 
 record defaultDeserializer {
   proc ref deserializeType(reader, type readType): readType throws {
-    if _isPlainValue(readType) || isFilledInPlace(readType, reader, this) {
-      var value: readType;
-      deserializeValue(reader, value);
-      return value;
-    } else {
-      return new readType(reader=reader, deserializer=this);
-    }
+    if isNilableClassType(readType) then
+      if reader.matchLiteral("nil") then return nil;
+    return _deserializeNew(readType, reader, this);
   }
 
   proc ref deserializeValue(reader, ref val): void throws {
     if _isPlainValue(val.type) then reader._readPlain(val);
-    else if __primitive("method resolves", val, "deserialize", reader, this) then val.deserialize(reader, this);
-    else _deserializeParts(val, reader, this);
+    else if isRangeValue(val) then val = readRange(reader, val.type);
+    else if _isRectangularDomain(val) then val = _readDomain(startParts(reader, "{", "}"), val);
+    else _deserializeValue(val, reader, this);
   }
 
   proc startRecord(reader, name: string) throws do return startParts(reader, "(", ")");
@@ -27,15 +24,16 @@ record defaultDeserializer {
   proc startArray(reader) throws do return new _rowsDeserializer(reader);
 }
 
-// Whether a new value starts as the default one, for want of an initializer that reads.
-private proc isFilledInPlace(type t, reader, ref deserializer) param {
-  param kind = __primitive("type kind", t);
-  if kind == "class" || !__primitive("is default initializable", t) {
-    return false;
-  } else {
-    var value: t;
-    return kind != "record" || !__primitive("method resolves", value, "init", reader, deserializer);
-  }
+private proc readRange(reader, type t): t throws {
+  var low, high, alignment: t.idxType;
+  if t.bounds == boundKind.both || t.bounds == boundKind.low then reader._readPlain(low);
+  reader.readLiteral("..");
+  if t.bounds == boundKind.both || t.bounds == boundKind.high then reader._readPlain(high);
+  var stride = 1;
+  if reader.matchLiteral(" by ", ignoreWhitespace=false) then reader._readPlain(stride);
+  const isAligned = reader.matchLiteral(" align ", ignoreWhitespace=false);
+  if isAligned then reader._readPlain(alignment);
+  return _rangeOf(t, low, high, stride, isAligned, alignment);
 }
 
 private proc startParts(reader, opening: string, closing: string) throws {
@@ -89,12 +87,7 @@ record _partsDeserializer {
     return readElement(valType);
   }
 
-  proc hasMore(): bool throws {
-    reader.mark();
-    defer reader.revert();
-    return !reader.matchLiteral(closing);
-  }
-
+  proc hasMore(): bool throws do return !reader._isNext(closing);
   proc startClass(reader, name: string) throws do return new _partsDeserializer(reader, "");
   proc finish(): void throws { if !closing.isEmpty() then reader.readLiteral(closing); }
   proc endRecord() throws do finish();
@@ -115,6 +108,65 @@ record _rowsDeserializer {
   proc readElement(type eltType): eltType throws do return reader.read(eltType);
 }
 
+// What every deserializer shares
+
+proc _isRectangularDomain(const ref x) param {
+  if isDomainValue(x) then return x.isRectangular(); else return false;
+}
+
+// A domain of the same type as `model`, from a list of ranges.
+proc _readDomain(in ranges, const ref model) throws {
+  var dims = model.dims();
+  for param d in 0..<model.rank do ranges.readElement(dims(d));
+  ranges.endList();
+  return {(...dims)};
+}
+
+private proc hasReadingInitializer(type t, reader, ref deserializer) param {
+  if isClassType(t) {
+    var object: (t: borrowed class?);
+    return __primitive("method resolves", object!, "init", reader, deserializer);
+  } else if isRecordType(t) && isDefaultInitializableType(t) {
+    var value: t;
+    return __primitive("method resolves", value, "init", reader, deserializer);
+  } else {
+    return isRecordType(t);
+  }
+}
+
+// A new value, which is not nil. For want of an initializer that reads, it starts as the default one.
+proc _deserializeNew(type t, reader, ref deserializer): t throws {
+  if isClassType(t) {
+    if hasReadingInitializer(t, reader, deserializer) {
+      return new (t: class)(reader=reader, deserializer=deserializer);
+    } else {
+      var object = new (t: class)();
+      deserializer.deserializeValue(reader, object);
+      return object;
+    }
+  } else if hasReadingInitializer(t, reader, deserializer) {
+    return new t(reader=reader, deserializer=deserializer);
+  } else {
+    var value: t;
+    deserializer.deserializeValue(reader, value);
+    return value;
+  }
+}
+
+proc _deserializeValue(ref x, reader, ref deserializer): void throws {
+  if isNilableClassValue(x) then x = deserializer.deserializeType(reader, x.type);
+  else if isClassValue(x) then __primitive("dispatch", "_deserializeObject", x.borrow(), reader, deserializer);
+  else if __primitive("method resolves", x, "deserialize", reader, deserializer) then x.deserialize(reader, deserializer);
+  else _deserializeParts(x, reader, deserializer);
+}
+
+proc _deserializeObject(in object, reader, ref deserializer): void throws {
+  if __primitive("method resolves", object, "deserialize", reader, deserializer) then
+    object.deserialize(reader, deserializer);
+  else
+    _deserializeParts(object, reader, deserializer);
+}
+
 proc _deserializeParts(ref x, reader, ref deserializer): void throws {
   param kind = __primitive("type kind", x.type);
   if kind == "tuple" {
@@ -122,12 +174,12 @@ proc _deserializeParts(ref x, reader, ref deserializer): void throws {
     for param i in 0..<x.size do parts.readElement(x(i));
     parts.endTuple();
   } else if kind == "array" {
+    if !x.isRectangular() then __primitive("error", "only a rectangular array can be read");
     var rows = deserializer.startArray(reader);
-    rows.startDim();
-    for element in x do rows.readElement(element);
-    rows.endDim();
+    var position: x.rank*x.idxType;
+    deserializeDimension(rows, x, position, 0);
     rows.endArray();
-  } else if kind == "record" || (kind == "class" && !__primitive("is nilable", x.type)) {
+  } else if kind == "record" || kind == "class" {
     var parts = if kind == "record" then deserializer.startRecord(reader, x.type: string)
                 else deserializer.startClass(reader, x.type: string);
     for param i in 0..<__primitive("field count", x.type) do
@@ -137,6 +189,16 @@ proc _deserializeParts(ref x, reader, ref deserializer): void throws {
   } else {
     __primitive("error", "reading a value of type '", x.type: string, "' is not supported");
   }
+}
+
+private proc deserializeDimension(ref rows, ref array: [], ref position, param d: int): void throws {
+  rows.startDim();
+  for i in array.domain.dim(d) {
+    position(d) = i;
+    if d == array.rank - 1 then rows.readElement(array[(...position)]);
+    else deserializeDimension(rows, array, position, d + 1);
+  }
+  rows.endDim();
 }
 
 // A user's deserializer calls `deserialize` on whatever is not a scalar.

@@ -4,7 +4,8 @@
 use OS, IO, IODeserializers;
 
 private extern proc steeple_read_begin(channel: c_ptr(void)): int(32);
-private extern proc steeple_read_format(channel: c_ptr(void), buffer: c_ptr(uint(8)), size: int);
+private extern proc steeple_read_format(channel: c_ptr(void), buffer: c_ptr(uint(8)), size: int): int(32);
+private extern proc steeple_read_star(channel: c_ptr(void), value: int, taken: c_ptr(void)): int(32);
 private extern proc steeple_read_deserializes(channel: c_ptr(void), into: c_ptr(void)): int(32);
 private extern proc steeple_read_finish(channel: c_ptr(void)): int(32);
 private extern proc steeple_read_end(channel: c_ptr(void));
@@ -126,6 +127,15 @@ proc fileReader.readln(type t...) throws {
   return values;
 }
 
+// Whether the next conversion has a `*`, which this argument then fills.
+private proc fillsStar(channel: c_ptr(void), const ref x): bool throws {
+  var taken = false;
+  if isIntegralValue(x) then _checkStatus(steeple_read_star(channel, x: int, __primitive("address", taken)));
+  else if _isText(x.type) then
+    if x._size == 1 then _checkStatus(steeple_read_star(channel, x.toByte(), __primitive("address", taken)));
+  return taken;
+}
+
 // Input that does not match is left unread.
 private proc readFormatted(reader, const fmt, ref args...): bool throws {
   const channel = reader._channel.handle;
@@ -137,7 +147,8 @@ private proc readFormatted(reader, const fmt, ref args...): bool throws {
   defer steeple_read_unmark(channel, !matched);
   try {
     for param i in 0..<args.size do
-      if args(i).type != _noArguments then reader._readValue(args(i));
+      if args(i).type != _noArguments then
+        reader._readValue(args(i));
     _checkStatus(steeple_read_finish(channel));
     matched = true;
   } catch e: EofError {
@@ -165,12 +176,19 @@ proc fileReader.readLiteral(const literal, ignoreWhitespace = true): void throws
 proc fileReader.matchLiteral(const literal, ignoreWhitespace = true): bool throws where _isText(literal.type) do
   return wasMatched(steeple_read_literal(_channel.handle, literal._bytes, literal._size, ignoreWhitespace));
 
+proc fileReader._isNext(literal: string): bool throws {
+  this.mark();
+  defer this.revert();
+  return this.matchLiteral(literal);
+}
+
 proc fileReader.readNewline(): void throws do _checkStatus(steeple_read_newline(_channel.handle, true));
 proc fileReader.matchNewline(): bool throws do return wasMatched(steeple_read_newline(_channel.handle, true));
 
 // Text up to a separator
 
-enum _separatorFate { keep, strip, leave }
+// In a string, `stripNewline` also strips a carriage return before the separator.
+enum _separatorFate { keep, strip, leave, stripNewline }
 
 private proc fillUntil(reader, const separator, ref text, maxSize: int, fate: _separatorFate): bool throws {
   var received: text.type;
@@ -187,16 +205,34 @@ private proc textUntil(reader, const separator, type t, maxSize: int, fate: _sep
 }
 
 private proc consumed(strip: bool) do return if strip then _separatorFate.strip else _separatorFate.keep;
+private proc lineEnd(strip: bool) do return if strip then _separatorFate.stripNewline else _separatorFate.keep;
 
 proc fileReader.readLine(ref s, maxSize = -1, stripNewline = false): bool throws where _isText(s.type) do
-  return fillUntil(this, "\n", s, maxSize, consumed(stripNewline));
+  return fillUntil(this, "\n", s, maxSize, lineEnd(stripNewline));
 
 proc fileReader.readLine(type t = string, maxSize = -1, stripNewline = false): t throws where _isText(t) do
-  return textUntil(this, "\n", t, maxSize, consumed(stripNewline));
+  return textUntil(this, "\n", t, maxSize, lineEnd(stripNewline));
+
+// Returns how many bytes the line had.
+proc fileReader.readLine(ref a: [] ?t, maxSize = a.size, stripNewline = false): int throws
+    where a.rank == 1 && (t == uint(8) || t == int(8)) {
+  if maxSize > a.size then throw new IllegalArgumentError("maxSize", "it exceeds the size of the array");
+  var line: bytes;
+  this.readLine(line, maxSize, stripNewline);
+  for (i, value) in zip(a.domain.dim(0) # line.size, line) do a[i] = value: t;
+  return line.size;
+}
 
 iter fileReader.lines(stripNewline = false, type t = string): t {
   var line: t;
   while (try! this.readLine(line, stripNewline=stripNewline)) do yield line;
+}
+
+iter fileReader.lines(param tag: iterKind, stripNewline = false, type t = string): t where tag == iterKind.standalone {
+  coforall 1..here.maxTaskPar {
+    var line: t;
+    while (try! this.readLine(line, stripNewline=stripNewline)) do yield line;
+  }
 }
 
 proc fileReader.readThrough(const separator, ref s: separator.type, maxSize = -1, stripSeparator = false): bool throws
@@ -278,6 +314,10 @@ proc fileReader.mark(): int throws {
 
 proc fileReader.commit(): void do try! _checkStatus(steeple_read_unmark(_channel.handle, false));
 proc fileReader.revert(): void do try! _checkStatus(steeple_read_unmark(_channel.handle, true));
+
+proc fileReader.assertEOF(errStr = "- Not at EOF"): void {
+  if !(try! this._isAtEnd()) then halt("assert failed ", errStr);
+}
 
 proc fileReader._isAtEnd(): bool throws {
   this.lock();

@@ -1,5 +1,10 @@
 // The errors of system calls and of input.
 
+// A file of its own, since most programs that print load this one.
+module POSIX {
+  public use OSPosix, CTypes;
+}
+
 private extern proc steeple_failure_message(code: int(32), details: c_ptr(uint(8)), size: int, into: c_ptr(void));
 
 // The runtime's own codes, beside those of `errno`.
@@ -152,6 +157,13 @@ class BadFormatError: Error {
 
   proc init(details: string = "") { this.details = details; }
   override proc message(): string do return describe(_badFormat, details);
+}
+
+class InsufficientCapacityError: Error {
+  var details: string;
+
+  proc init(details: string = "") { this.details = details; }
+  override proc message(): string do return "insufficient capacity (" + details + ")";
 }
 
 // Throws the error that a status from the runtime stands for.
