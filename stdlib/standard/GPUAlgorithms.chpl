@@ -2,7 +2,7 @@
 // block of device memory. Everywhere else Chapel's own loops do, with the same results.
 
 // With `false`, compiling needs neither CUDA's headers nor a C++ compiler.
-config param gpuUseCub = false;
+config param gpuUseCub = true;
 config param gpuAlwaysFallBackToCpuReduce = false;
 config param gpuDebugReduce = false;
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use steeple_codegen::Vendor;
 
 use crate::sdk::{self, cuda, llvm, rocm};
-use crate::{machine, target};
+use crate::{cache, machine, target};
 
 /// Prints one finding, and returns whether it is good.
 fn row(label: &str, finding: Result<String>) -> bool {
@@ -84,6 +84,8 @@ fn nvidia_toolkit(architectures: &[String], driver: Option<sdk::Version>) -> boo
     part("headers", parts.as_ref().map(|parts| &parts.headers), "CUDA's runtime");
     part("libcudart", parts.as_ref().and_then(|parts| parts.libraries.as_ref()), "CUDA's runtime");
     part("CUB", parts.as_ref().and_then(|parts| parts.cub.as_ref()), "CUDA's CCCL");
+    part("fatbinary", toolkit.fatbinary().as_ref(), "CUDA's compiler");
+    row("CUB's cache", cache::folder().map(shown).context("set HOME or XDG_CACHE_HOME"));
     for other in cuda::installed().into_iter().flatten().filter(|root| root.join("bin/ptxas") != toolkit.ptxas) {
         row("not used", Ok(shown(other)));
     }

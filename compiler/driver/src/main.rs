@@ -1,5 +1,6 @@
 //! The `steeple` command: the only part of the compiler that knows files and processes.
 
+mod cache;
 mod cli;
 mod compile;
 mod doctor;

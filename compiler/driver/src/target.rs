@@ -70,7 +70,7 @@ impl Target {
     }
 
     /// The params of the ChplConfig module, which are also what a test's `.skipif` can ask about.
-    pub fn environment(&self) -> Vec<(String, String)> {
+    pub fn environment(&self, flags: &CompileFlags) -> Vec<(String, String)> {
         let gpu = match self.device {
             Device::None => "none",
             Device::Cpu => "cpu",
@@ -80,7 +80,7 @@ impl Target {
         let values = [
             ("CHPL_GPU", gpu),
             ("CHPL_GPU_ARCH", &self.architectures.join(",")),
-            ("CHPL_GPU_MEM_STRATEGY", "array_on_device"),
+            ("CHPL_GPU_MEM_STRATEGY", flags.memory_strategy()),
             ("CHPL_LOCALE_MODEL", if self.device == Device::None { "flat" } else { "gpu" }),
             ("CHPL_COMM", "none"),
             ("CHPL_NETWORK_ATOMICS", "none"),

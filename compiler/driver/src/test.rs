@@ -40,7 +40,7 @@ pub fn test(request: &cli::Test, matches: &ArgMatches) -> Result<ExitCode> {
         assemble_only: request.assemble_only,
         for_another_machine: request.pack.is_some(),
     };
-    let mut environment = target.environment();
+    let mut environment = target.environment(&request.flags);
     environment.push(("COMPOPTS".into(), compiler.flags.join(" ".as_ref()).to_string_lossy().into()));
     let run =
         |builder: &dyn Builder| Suite { builder, environment: &environment, jobs: request.jobs }.run(&request.paths);
@@ -103,7 +103,7 @@ impl Builder for Compiler {
         if self.for_another_machine && env::var_os("CHPL_TARGET_CPU").is_none() {
             command.env("CHPL_TARGET_CPU", "x86-64-v3");
         }
-        command.args(["--no-detailed-errors", "--quiet-fallback"]).args(&self.flags).args(&options.words);
+        command.args(["--no-detailed-errors", "--quiet"]).args(&self.flags).args(&options.words);
         command.args(self.assemble_only.then_some("--gpu-device-only"));
         command.arg("-o").arg(&path).arg("--").args(test.path.file_name());
 

@@ -46,6 +46,11 @@ pub trait Device: Send + Sync {
 
     /// Lets the kernels of GPU `peer` reach this one's buffers, or stops them.
     fn share_with_peer(&self, peer: usize, enable: bool) -> Result<()>;
+
+    /// After a kernel has gone wrong: writes out what was printed, and gives the halt if there was one.
+    fn last_words(&self) -> Option<Fault> {
+        None
+    }
 }
 
 /// Runs its operations in order, at some time before `synchronize` returns.
@@ -60,6 +65,11 @@ pub trait Stream: Send {
 
     /// The parameters have been read by the time this returns.
     unsafe fn launch(&mut self, kernel: &'static Kernel, shape: Shape, params: &[u8], site: u32) -> Result<()>;
+
+    /// The vendor's own handle, with its GPU made current on this thread, for a library to queue work on.
+    fn lend(&mut self) -> Result<usize> {
+        Err(Fault::Request("this device has no vendor's library".into()))
+    }
 
     /// Waits, and writes out what kernels have printed.
     fn synchronize(&mut self) -> Result<()>;

@@ -27,6 +27,14 @@ impl Image {
     pub const PTX: u64 = 1;
 }
 
+/// Says that none of the images runs on a GPU of this architecture.
+pub fn mismatch(images: &[Image], gpu: &str) -> String {
+    let name = |image: &Image| image.architecture.clone() + if image.kind == Image::PTX { " (PTX)" } else { "" };
+    let names: Vec<String> = images.iter().map(name).collect();
+    let held = if names.is_empty() { "no GPU".into() } else { names.join(", ") };
+    format!("the GPU is {gpu}, but this program was compiled for {held}\nnote: compile it with --gpu-arch={gpu}")
+}
+
 pub fn embedded() -> Vec<Image> {
     crate::program::images().map_or(Vec::new(), |table| unsafe { parse(table) })
 }

@@ -1,10 +1,12 @@
 //! GPUs: finding them, and everything that tasks ask of them.
 
+mod algorithm;
 mod cache;
 mod cpu;
 mod cuda;
 pub mod device;
 mod diagnostics;
+mod hip;
 mod images;
 mod launch;
 mod log;
@@ -14,6 +16,7 @@ mod strided;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod vendor;
 mod work;
 
 use std::collections::BTreeMap;
@@ -54,7 +57,7 @@ fn discover() -> std::result::Result<Vec<Gpu>, String> {
         _ if limit == Some(0) => return Err("CHPL_RT_NUM_GPUS_PER_LOCALE is 0".into()),
         DeviceKind::Cpu => (limit.unwrap_or(cpu::DEFAULT_COUNT), cpu::open),
         DeviceKind::Nvidia => (cuda::count()?, cuda::open),
-        DeviceKind::Amd => return Err("running on AMD GPUs is not supported yet".into()),
+        DeviceKind::Amd => (hip::count()?, hip::open),
     };
     let count = found.min(limit.unwrap_or(found)).min(MAX_GPUS);
     let gpu = |locale| Gpu {
@@ -114,6 +117,15 @@ fn or_halt<T>(result: Result<T>, site: u32) -> T {
         ),
         Fault::Kernel(message) | Fault::Request(message) => crate::halt(site, &message),
     })
+}
+
+/// Ends the program if a kernel on any GPU has reached a halt.
+fn report_any_halt() {
+    for device in gpus().iter().filter_map(|gpu| gpu.device.get()?.as_ref().ok()) {
+        if let Some(Fault::Halt { site, message }) = device.last_words() {
+            program::halt_now(site, &message);
+        }
+    }
 }
 
 /// Starts a GPU as a task moves to it, so that a timer within `on` does not see the start. A failure is reported

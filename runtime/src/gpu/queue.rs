@@ -100,6 +100,10 @@ impl Queue {
         self.last_launch = Some(site);
     }
 
+    pub fn lend(&mut self, site: u32) -> usize {
+        self.enqueue(site, |stream| stream.lend())
+    }
+
     pub fn scratch(&mut self, bytes: usize) -> usize {
         if bytes.max(1) > self.scratch.len() {
             if !self.scratch.is_empty() {

@@ -123,9 +123,9 @@ pub struct CompileFlags {
     #[arg(long, help_heading = "Inspection")]
     pub baseline: bool,
 
-    /// Omit the note that the cpu device stands in for a missing GPU
+    /// Omit progress lines, and the note that the cpu device stands in for a missing GPU
     #[arg(long, help_heading = "Target")]
-    pub quiet_fallback: bool,
+    pub quiet: bool,
 
     /// Let an unhandled error halt the program in every module, as it does in a prototype module
     #[arg(long, help_heading = "Program")]
@@ -154,7 +154,7 @@ struct CompatibilityFlags {
 
     #[arg(long, hide = true, env = "CHPL_COMM")]
     comm: Option<String>,
-    #[arg(long, hide = true, env = "CHPL_GPU_MEM_STRATEGY")]
+    #[arg(long, hide = true, env = "CHPL_GPU_MEM_STRATEGY", value_parser = ["array_on_device", "unified_memory"])]
     gpu_mem_strategy: Option<String>,
     #[arg(long, hide = true)]
     library: bool,
@@ -170,12 +170,6 @@ impl CompileFlags {
         if let Some(comm) = flags.comm.as_ref().filter(|comm| *comm != "none") {
             bail!("CHPL_COMM={comm} is not supported yet: programs run on one node, so use CHPL_COMM=none");
         }
-        if let Some(strategy) = flags.gpu_mem_strategy.as_ref().filter(|strategy| *strategy != "array_on_device") {
-            bail!(
-                "CHPL_GPU_MEM_STRATEGY={strategy} is not supported; unset it, since the host can use device arrays \
-                 and kernels can use host arrays without it"
-            );
-        }
         if flags.link_statically {
             bail!("--static is not supported, because GPU drivers are shared libraries; the runtime is always static");
         }
@@ -184,6 +178,11 @@ impl CompileFlags {
             Some((flag, _)) => bail!("{flag} is not supported yet"),
             None => Ok(()),
         }
+    }
+
+    /// Both strategies get the same memory, which the host and kernels can each reach. They count launches differently.
+    pub fn memory_strategy(&self) -> &str {
+        self.compatibility.gpu_mem_strategy.as_deref().unwrap_or("array_on_device")
     }
 
     /// Each `-s`, with its value as Chapel source.

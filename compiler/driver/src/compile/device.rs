@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use steeple_codegen::{self as codegen, Device, DeviceOptions, Listings, Vendor};
 use steeple_ir::Linkage;
 
@@ -45,18 +45,22 @@ impl Toolkit {
         let cuda = cuda::find(&target.architectures, target.driver_version)?;
         Ok(Toolkit { math_library: cuda.libdevice().and_then(read), cuda: Some(cuda) })
     }
+
+    pub fn architectures(&self, target: &Target) -> Result<Vec<String>> {
+        match &self.cuda {
+            Some(cuda) if target.architectures.is_empty() => Ok(vec![nvidia::default_architecture(cuda)?]),
+            _ => Ok(target.architectures.clone()),
+        }
+    }
 }
 
 /// Empty if there is no real GPU to compile for, or no kernel.
 pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<Compiled>> {
-    let Some(toolkit) = lowered.toolkit.as_ref().filter(|_| codegen::has_kernels(&lowered.program)) else {
+    let Some(toolkit) = lowered.found_toolkit().filter(|_| codegen::has_kernels(&lowered.program)) else {
         return Ok(Vec::new());
     };
-    let toolkit = toolkit.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-    let mut architectures = lowered.target.architectures.clone();
-    if let Some(cuda) = toolkit.cuda.as_ref().filter(|_| architectures.is_empty()) {
-        architectures.push(nvidia::default_architecture(cuda)?);
-    }
+    let toolkit = toolkit?;
+    let architectures = toolkit.architectures(&lowered.target)?;
     thread::scope(|scope| {
         let threads = architectures.iter().enumerate().map(|(index, architecture)| {
             // The first architecture's listings get the plain names that `chpl` users know.

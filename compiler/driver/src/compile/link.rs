@@ -19,7 +19,7 @@ const LINKED_C_FLAGS: &[&str] = &["-fopenmp", "-fsanitize=", "-pthread", "--cove
 const SYSTEM_LIBRARIES: &[&str] = &["-lm", "-lpthread", "-ldl", "-lrt"];
 
 /// Returns the executable.
-pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>) -> Result<PathBuf> {
+pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>, has_cub: bool) -> Result<PathBuf> {
     let (scratch, lld) = (session.scratch()?, llvm::tool("ld.lld")?);
     // The runtime goes first, so that it lies alike in every executable and packed tests compress well.
     let mut inputs: Vec<OsString> = vec![scratch.write("runtime.o", RUNTIME)?.into()];
@@ -44,7 +44,7 @@ pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>) -> Resu
         for folder in search_path(&[], "LIBRARY_PATH").into_iter().chain(standard) {
             command.arg("-L").arg(folder);
         }
-        command.arg("--as-needed").args(implied_libraries(lowered)).args(["-lc", "-lgcc", "-lgcc_eh"]);
+        command.arg("--as-needed").args(implied_libraries(lowered, has_cub)).args(["-lc", "-lgcc", "-lgcc_eh"]);
         command.args([libgcc.join("crtendS.o"), libc.join("crtn.o")]);
     } else {
         command = c_code::command(session, &llvm::c_compiler()?)?;
@@ -52,7 +52,7 @@ pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>) -> Resu
         command.args(["-pie", "-static-libgcc", "-fuse-ld=lld", "-B"]).arg(scratch.path());
         std::os::unix::fs::symlink(&lld, scratch.join("ld.lld"))?;
         command.arg(format!("-Wl,{}", options.join(","))).args(inputs).args(driver_flags);
-        command.arg("-Wl,--as-needed").args(implied_libraries(lowered));
+        command.arg("-Wl,--as-needed").args(implied_libraries(lowered, has_cub));
     }
     let executable = scratch.join("executable");
     command.arg("-o").arg(&executable);
@@ -70,14 +70,15 @@ fn user_libraries(session: &Session, lowered: &Lowered) -> Result<Vec<OsString>>
     Ok(arguments)
 }
 
-/// What any program may need, and what `chpl` also gives to objects from a C++ compiler or from nvcc.
-fn implied_libraries(lowered: &Lowered) -> Vec<OsString> {
+/// What any program may need, what CUB does, and what `chpl` also gives to objects from a C++ compiler or from nvcc.
+fn implied_libraries(lowered: &Lowered, has_cub: bool) -> Vec<OsString> {
     let mut libraries = Vec::new();
-    if !lowered.inputs.binaries.is_empty() {
+    let has_binaries = !lowered.inputs.binaries.is_empty();
+    if has_binaries || has_cub {
         let folder =
             lowered.toolkit.iter().flatten().find_map(|toolkit| toolkit.cuda.as_ref()?.development()?.libraries);
         libraries.extend(folder.map(|folder| folder.join("libcudart_static.a").into()));
-        libraries.push("-l:libstdc++.so.6".into());
+        libraries.push(if has_binaries { "-l:libstdc++.so.6" } else { "-l:libstdc++.a" }.into());
     }
     libraries.extend(SYSTEM_LIBRARIES.iter().map(Into::into));
     libraries

@@ -2,6 +2,7 @@
 
 mod amd;
 mod c_code;
+mod cub;
 mod device;
 mod inputs;
 mod link;
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use steeple_codegen::{self as codegen, Device, HostOptions, HostOutput, Optimisation};
 use steeple_ir::Program;
 use steeple_syntax::{Diagnostic, SourceMap};
@@ -43,6 +44,12 @@ struct Lowered {
     toolkit: Option<Result<Toolkit>>,
     /// The main module's file, with no folder or extension.
     name: PathBuf,
+}
+
+impl Lowered {
+    fn found_toolkit(&self) -> Option<Result<&Toolkit>> {
+        Some(self.toolkit.as_ref()?.as_ref().map_err(|error| anyhow!("{error:#}")))
+    }
 }
 
 pub fn compile(request: &cli::Compile) -> Result<()> {
@@ -109,7 +116,7 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
     }
     show(&report.diagnostics)?;
     session.keep_with("chpl__lowered.ir", || program.to_string())?;
-    if target.is_fallback && program.uses_gpus && !flags.quiet_fallback {
+    if target.is_fallback && program.uses_gpus && !flags.quiet {
         eprintln!(
             "note: no GPU was found, so kernels will run on the cpu device; \
              to build for another machine, name its GPU, as in --gpu-arch=sm_90"
@@ -129,7 +136,7 @@ fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Optio
             nil: on("nil-checks"),
         },
         settings: flags.settings(),
-        environment: target.environment(),
+        environment: target.environment(flags),
         main_module: flags.main_module.clone(),
         permit_unhandled_errors: flags.permit_unhandled_module_errors,
         line_markers: true,
@@ -170,16 +177,20 @@ fn compile_host(session: &Session, lowered: &Lowered) -> Result<HostOutput> {
 
 /// Returns the executable, in the scratch directory.
 fn build(session: &Session, lowered: &Lowered) -> Result<PathBuf> {
-    let (host, device, c_objects) = thread::scope(|scope| {
+    let (host, device, c_objects, cub_objects) = thread::scope(|scope| {
         let device = spawn_deep(scope, || device::compile(session, lowered))?;
         let c_objects = spawn_deep(scope, || c_code::compile(session, lowered))?;
-        anyhow::Ok((compile_host(session, lowered), join(device), join(c_objects)))
+        let cub_objects = spawn_deep(scope, || cub::compile(session, lowered))?;
+        anyhow::Ok((compile_host(session, lowered), join(device), join(c_objects), join(cub_objects)))
     })?;
     let (host, device) = (host?, device::embedded(session, lowered, device?));
     let scratch = session.scratch()?;
     let mut objects = vec![scratch.write("program.o", host.object)?, scratch.write("images.o", device.to_object()?)?];
     objects.extend(c_objects?);
-    session.timed("link", || link::link(session, lowered, objects))
+    let cub_objects = cub_objects?;
+    let has_cub = !cub_objects.is_empty();
+    objects.extend(cub_objects);
+    session.timed("link", || link::link(session, lowered, objects, has_cub))
 }
 
 /// With several architectures, each one's name goes before the file's extension.

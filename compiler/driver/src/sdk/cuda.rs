@@ -65,6 +65,11 @@ impl Cuda {
         })
     }
 
+    /// clang needs it to put device code in an object.
+    pub fn fatbinary(&self) -> Option<PathBuf> {
+        find_in(&self.root, &["bin/fatbinary"])
+    }
+
     /// `None` if the headers are absent, or of another version than `ptxas`.
     pub fn development(&self) -> Option<Development> {
         let mut folders = HEADERS.iter().map(|folder| self.root.join(folder));

@@ -72,10 +72,15 @@ fn folder_in(variable: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(variable)?).ok()
 }
 
+/// Steeple's own folder under the one that an XDG variable names, or else under `default` in the home folder.
+pub fn user_folder(variable: &str, default: &str) -> Option<PathBuf> {
+    let named = env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(named.or_else(|| Some(env::home_dir()?.join(default)))?.join("steeple"))
+}
+
 /// Where `make setup` installs.
 fn data_folder() -> Option<PathBuf> {
-    let base = folder_in("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
-    Some(base?.join("steeple"))
+    user_folder("XDG_DATA_HOME", ".local/share")
 }
 
 /// The installation that holds `bin/PROGRAM`, behind any links.

@@ -3,6 +3,8 @@
 mod c_code;
 mod cleanliness;
 mod command_line;
+mod cub;
+mod hip;
 mod outputs;
 mod sandbox;
 mod test_runner;

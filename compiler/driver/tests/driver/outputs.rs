@@ -118,11 +118,5 @@ fn debug_info_names_chapel_lines_on_both_processors() {
 fn an_executable_needs_only_the_c_library() {
     let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
     sandbox.steeple("a.chpl --gpu-arch=sm_90").succeeds();
-    let listing = run(sandbox.command(llvm_tool("llvm-readelf")).args(["--needed-libs", "a"])).succeeds().stdout;
-    let glibc = ["libc.so", "libm.so", "ld-linux", "libpthread.so", "libdl.so", "librt.so"];
-    let mut needed = listing.lines().map(str::trim).filter(|line| line.contains(".so"));
-    assert!(
-        listing.contains("libc.so") && needed.all(|name| glibc.iter().any(|part| name.starts_with(part))),
-        "{listing}"
-    );
+    sandbox.needs_only_the_c_library("a");
 }

@@ -92,6 +92,17 @@ impl Sandbox {
         assert_eq!(self.list(""), names);
     }
 
+    #[track_caller]
+    pub fn needs_only_the_c_library(&self, name: &str) {
+        let listing = run(self.command(llvm_tool("llvm-readelf")).args(["--needed-libs", name])).succeeds().stdout;
+        let glibc = ["libc.so", "libm.so", "ld-linux", "libpthread.so", "libdl.so", "librt.so"];
+        let mut needed = listing.lines().map(str::trim).filter(|line| line.contains(".so"));
+        assert!(
+            listing.contains("libc.so") && needed.all(|name| glibc.iter().any(|part| name.starts_with(part))),
+            "{listing}"
+        );
+    }
+
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.path("")).env("TMPDIR", self.outside("tmp")).stdin(Stdio::null());

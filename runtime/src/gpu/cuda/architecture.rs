@@ -1,22 +1,12 @@
 //! Which embedded image an NVIDIA GPU can run.
 
-use crate::gpu::images::Image;
+use crate::gpu::images::{Image, mismatch};
 
 /// Picks machine code over PTX, then the newest. `capability` is 90 for `sm_90`.
 pub fn choose(images: &[Image], capability: u32) -> Result<&Image, String> {
     let fitting = images.iter().filter_map(|image| Some((image, fit(image, capability)?)));
     let best = fitting.max_by_key(|&(image, built_for)| (image.kind == Image::CUBIN, built_for));
-    best.map(|(image, _)| image).ok_or_else(|| mismatch(images, capability))
-}
-
-fn mismatch(images: &[Image], capability: u32) -> String {
-    let name = |image: &Image| image.architecture.clone() + if image.kind == Image::PTX { " (PTX)" } else { "" };
-    let names: Vec<String> = images.iter().map(name).collect();
-    let held = if names.is_empty() { "no GPU".into() } else { names.join(", ") };
-    format!(
-        "the GPU is sm_{capability}, but this program was compiled for {held}\n\
-         note: compile it with --gpu-arch=sm_{capability}"
-    )
+    best.map(|(image, _)| image).ok_or_else(|| mismatch(images, &format!("sm_{capability}")))
 }
 
 /// The capability that the image was built for, if the GPU runs it.

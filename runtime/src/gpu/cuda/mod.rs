@@ -1,232 +1,238 @@
 //! NVIDIA GPUs, through the driver API. The driver is loaded when a program first asks for its GPUs.
 
 mod architecture;
-mod module;
-mod stream;
+mod copy;
 
 use std::ffi::{CStr, c_void};
-use std::mem::MaybeUninit;
-use std::sync::OnceLock;
+use std::ptr::null_mut;
 
 use cudarc::driver::DriverError;
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{self, CUresult};
 
-use super::device::{Device, Fault, Result, Stream};
-use crate::abi::Kernel;
-use module::Module;
-use stream::CudaStream;
+use super::device::{self, BoxCopy, Device, Shape};
+use super::images::Image;
+use super::vendor::driver::{Attribute, Called, Driver, Handle, Outcome, Status, query};
+use super::vendor::{self, phrase};
 
-type DriverResult<T> = std::result::Result<T, DriverError>;
-
-/// A driver handle, which any thread may use.
-#[derive(Clone, Copy)]
-struct Handle<T>(T);
-
-unsafe impl<T> Send for Handle<T> {}
-unsafe impl<T> Sync for Handle<T> {}
-
-/// Makes a call that returns its result through a pointer.
-fn query<T>(call: impl FnOnce(*mut T) -> CUresult) -> DriverResult<T> {
-    let mut result = MaybeUninit::uninit();
-    call(result.as_mut_ptr()).result().map(|()| unsafe { result.assume_init() })
+impl Outcome for CUresult {
+    fn number(self) -> u32 {
+        self as u32
+    }
 }
 
-fn describe(error: DriverError) -> String {
-    format!("{} ({:?})", error.error_string().map_or("unknown error".into(), CStr::to_string_lossy), error.0)
+fn describe(status: Status) -> (String, String) {
+    // SAFETY: the number came from a `CUresult`.
+    let error = DriverError(unsafe { std::mem::transmute::<u32, CUresult>(status.0) });
+    [error.error_string(), error.error_name()]
+        .map(|text| text.map_or("unknown error".into(), |text| text.to_string_lossy().into()))
+        .into()
 }
 
 /// How many GPUs there are, or why there are none.
-pub fn count() -> std::result::Result<usize, String> {
+pub fn count() -> Result<usize, String> {
     if !unsafe { sys::is_culib_present() } {
         return Err(
             "NVIDIA's driver (libcuda.so.1) is not installed; --gpu=cpu compiles for a machine without it".into()
         );
     }
-    match unsafe { sys::cuInit(0) }.result().and_then(|()| query(|count| unsafe { sys::cuDeviceGetCount(count) })) {
-        Ok(0) | Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => {
+    match unsafe { sys::cuInit(0) }.called().and_then(|()| query(|count| unsafe { sys::cuDeviceGetCount(count) })) {
+        Ok(0) | Err(Status::NO_DEVICE) => {
             Err("NVIDIA's driver finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES".into())
         }
         Ok(count) => Ok(count as usize),
-        Err(error) => Err(format!("NVIDIA's driver did not start: {}", describe(error))),
+        Err(status) => Err(format!("NVIDIA's driver did not start: {}", phrase(describe(status)))),
     }
 }
 
+pub fn open(ordinal: usize) -> device::Result<Box<dyn Device>> {
+    vendor::open(ordinal, Cuda::new(ordinal).map_err(|status| phrase(describe(status))))
+}
+
 struct Cuda {
-    ordinal: usize,
     device: sys::CUdevice,
-    context: Handle<sys::CUcontext>,
-    pool: Handle<sys::CUmemoryPool>,
+    context: Handle,
+    pool: Handle,
+    /// 90 for `sm_90`.
+    capability: u32,
     /// The driver may then read pageable memory after a copy's call has returned.
     uses_host_page_tables: bool,
-    /// Set as the device opens. A program that only allocates and copies does not need it.
-    module: OnceLock<Result<Module>>,
-    /// The stream of every task, when they do not have their own.
-    common_stream: OnceLock<DriverResult<Handle<sys::CUstream>>>,
 }
 
-pub fn open(ordinal: usize) -> Result<Box<dyn Device>> {
-    let failed = |error| Fault::Request(format!("cannot start GPU {ordinal}: {}", describe(error)));
-    let cuda = Cuda::new(ordinal).map_err(failed)?;
-    cuda.module.get_or_init(|| Module::load(&cuda));
-    Ok(Box::new(cuda))
+fn raw<T>(handle: Handle) -> *mut T {
+    handle.0 as *mut T
 }
 
-fn device_of(ordinal: usize) -> DriverResult<sys::CUdevice> {
+fn query_handle<T>(call: impl FnOnce(*mut *mut T) -> CUresult) -> Called<Handle> {
+    query(call).map(|pointer| Handle(pointer as usize))
+}
+
+fn device_of(ordinal: usize) -> Called<sys::CUdevice> {
     query(|device| unsafe { sys::cuDeviceGet(device, ordinal as i32) })
 }
 
-fn attribute_of(device: sys::CUdevice, attribute: Attribute) -> DriverResult<i32> {
+fn attribute_of(device: sys::CUdevice, attribute: Attribute) -> Called<i32> {
     query(|value| unsafe { sys::cuDeviceGetAttribute(value, attribute, device) })
 }
 
 impl Cuda {
-    fn new(ordinal: usize) -> DriverResult<Cuda> {
+    fn new(ordinal: usize) -> Called<Cuda> {
         let device = device_of(ordinal)?;
         // The primary context is the one that foreign code gets from the CUDA runtime.
-        let context = query(|context| unsafe { sys::cuDevicePrimaryCtxRetain(context, device) })?;
-        unsafe { sys::cuCtxSetCurrent(context) }.result()?;
-        let pool = query(|pool| unsafe { sys::cuDeviceGetDefaultMemPool(pool, device) })?;
+        let context = query_handle(|context| unsafe { sys::cuDevicePrimaryCtxRetain(context, device) })?;
+        unsafe { sys::cuCtxSetCurrent(raw(context)) }.called()?;
+        let pool = query_handle(|pool| unsafe { sys::cuDeviceGetDefaultMemPool(pool, device) })?;
         // Otherwise each wait would return freed memory to the system.
         let mut threshold = u64::MAX;
         let attribute = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-        unsafe { sys::cuMemPoolSetAttribute(pool, attribute, (&raw mut threshold).cast()) }.result()?;
-        let page_tables = Attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
-        Ok(Cuda {
-            ordinal,
-            device,
-            context: Handle(context),
-            pool: Handle(pool),
-            uses_host_page_tables: attribute_of(device, page_tables)? != 0,
-            module: OnceLock::new(),
-            common_stream: OnceLock::new(),
-        })
+        unsafe { sys::cuMemPoolSetAttribute(raw(pool), attribute, (&raw mut threshold).cast()) }.called()?;
+        let capability = attribute_of(device, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
+            + attribute_of(device, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let page_tables =
+            attribute_of(device, Attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)?;
+        Ok(Cuda { device, context, pool, capability: capability as u32, uses_host_page_tables: page_tables != 0 })
     }
 
-    /// Makes driver calls in this device's context, which foreign code may have replaced on this thread.
-    #[inline]
-    fn call<T>(&self, action: &str, calls: impl FnOnce() -> DriverResult<T>) -> Result<T> {
-        let bound = unsafe { sys::cuCtxSetCurrent(self.context.0) }.result();
-        bound.and_then(|()| calls()).map_err(|error| self.fault(action, error))
-    }
-
-    /// Once a kernel has gone wrong, every call fails with its error.
-    #[cold]
-    fn fault(&self, action: &str, error: DriverError) -> Fault {
+    fn refusal(&self, image: &Image, status: Status) -> String {
         use CUresult::*;
-        let module = self.loaded_module();
-        let cause = match error.0 {
-            CUDA_ERROR_ILLEGAL_ADDRESS | CUDA_ERROR_INVALID_ADDRESS_SPACE => "made an illegal memory access",
-            CUDA_ERROR_MISALIGNED_ADDRESS => "made a misaligned memory access",
-            CUDA_ERROR_HARDWARE_STACK_ERROR => "overflowed its stack",
-            CUDA_ERROR_LAUNCH_TIMEOUT => "ran for longer than the display's watchdog allows",
-            CUDA_ERROR_LAUNCH_FAILED | CUDA_ERROR_ILLEGAL_INSTRUCTION | CUDA_ERROR_INVALID_PC | CUDA_ERROR_ASSERT => {
-                "trapped"
-            }
-            _ => return Fault::Request(format!("cannot {action} on GPU {}: {}", self.ordinal, describe(error))),
-        };
-        module.and_then(Module::last_words).unwrap_or_else(|| {
-            let note = module.and_then(Module::recursion_stack_bytes).map_or(String::new(), |bytes| {
-                format!("\nnote: a recursive kernel may have overflowed its stack of {bytes} bytes")
-            });
-            Fault::Kernel(format!("a GPU kernel {cause} ({:?}){note}", error.0))
-        })
-    }
-
-    fn loaded_module(&self) -> Option<&Module> {
-        self.module.get()?.as_ref().ok()
-    }
-
-    fn module(&self) -> Result<&Module> {
-        self.module.wait().as_ref().map_err(Fault::clone)
-    }
-
-    fn property(&self, attribute: Attribute) -> Result<u32> {
-        self.call("read a property", || attribute_of(self.device, attribute)).map(|value| value as u32)
-    }
-
-    fn free_bytes(&self) -> DriverResult<usize> {
-        query(|free| unsafe { sys::cuMemGetInfo_v2(free, &mut 0) })
+        let (capability, built_for, cause) = (self.capability, &image.architecture, phrase(describe(status)));
+        let mut message = format!("the sm_{capability} GPU cannot load this program's {built_for} code: {cause}");
+        let too_new = [CUDA_ERROR_UNSUPPORTED_PTX_VERSION, CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_NO_BINARY_FOR_GPU];
+        if too_new.map(Outcome::number).contains(&status.0)
+            && let Ok(version) = query(|version| unsafe { sys::cuDriverGetVersion(version) })
+        {
+            let (major, minor) = (version / 1000, version % 1000 / 10);
+            message += &format!(
+                "\nnote: the driver is for CUDA {major}.{minor}; update it, or compile with a toolkit no newer"
+            );
+        }
+        message
     }
 }
 
-impl Device for Cuda {
-    fn new_stream(&'static self) -> Result<Box<dyn Stream>> {
-        let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
-        let create = || query(|stream| unsafe { sys::cuStreamCreate(stream, flags) }).map(Handle);
-        let stream = self.call("create a stream", || match crate::settings::gpu_use_stream_per_task() {
-            true => create(),
-            false => *self.common_stream.get_or_init(create),
-        })?;
-        Ok(Box::new(CudaStream { cuda: self, stream }))
+impl Driver for Cuda {
+    fn bind(&self) -> Called<()> {
+        unsafe { sys::cuCtxSetCurrent(raw(self.context)) }.called()
     }
 
-    fn thread_limit(&self, kernel: &Kernel) -> Result<u32> {
-        Ok(self.module()?.function(self, kernel)?.thread_limit)
+    fn describe(&self, status: Status) -> (String, String) {
+        describe(status)
     }
 
-    fn resident_blocks(&self, kernel: &Kernel, threads: u32) -> Result<u32> {
-        self.module()?.function(self, kernel)?.resident_blocks(self, threads)
+    fn name(&self) -> Called<String> {
+        cudarc::driver::result::device::get_name(self.device).map_err(|error| Status(error.0.number()))
     }
 
-    fn trim(&self) -> Result<usize> {
-        self.call("release memory", || {
-            // Other tasks' frees count only once they are seen to be complete.
-            unsafe { sys::cuCtxSynchronize() }.result()?;
-            unsafe { sys::cuMemPoolTrimTo(self.pool.0, 0) }.result()?;
-            self.free_bytes()
-        })
+    fn attribute(&self, attribute: Attribute) -> Called<i32> {
+        attribute_of(self.device, attribute)
     }
 
-    fn allocate_mapped(&self, bytes: usize) -> Result<usize> {
+    fn load(&self, images: &[Image]) -> Result<Handle, String> {
+        let image = architecture::choose(images, self.capability)?;
+        query_handle(|module| unsafe { sys::cuModuleLoadData(module, image.bytes.as_ptr().cast()) })
+            .map_err(|status| self.refusal(image, status))
+    }
+
+    fn global(&self, module: Handle, name: &CStr) -> Option<usize> {
+        let found = query(|at| unsafe { sys::cuModuleGetGlobal_v2(at, null_mut(), raw(module), name.as_ptr()) });
+        found.ok().map(|address| address as usize)
+    }
+
+    fn function(&self, module: Handle, name: &CStr) -> Called<Handle> {
+        query_handle(|found| unsafe { sys::cuModuleGetFunction(found, raw(module), name.as_ptr()) })
+    }
+
+    fn thread_limit(&self, function: Handle) -> Called<i32> {
+        let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+        query(|limit| unsafe { sys::cuFuncGetAttribute(limit, attribute, raw(function)) })
+    }
+
+    fn blocks_per_multiprocessor(&self, function: Handle, threads: u32) -> Called<i32> {
+        query(|n| unsafe { sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(n, raw(function), threads as i32, 0) })
+    }
+
+    fn raise_stack_limit(&self, bytes: usize) -> Called<usize> {
+        let bytes = query(|now| unsafe { sys::cuCtxGetLimit(now, sys::CUlimit::CU_LIMIT_STACK_SIZE) })?.max(bytes);
+        unsafe { sys::cuCtxSetLimit(sys::CUlimit::CU_LIMIT_STACK_SIZE, bytes) }.called().map(|()| bytes)
+    }
+
+    fn new_stream(&self) -> Called<Handle> {
+        query_handle(|new| unsafe { sys::cuStreamCreate(new, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32) })
+    }
+
+    fn synchronize(&self, stream: Handle) -> Called<()> {
+        unsafe { sys::cuStreamSynchronize(raw(stream)) }.called()
+    }
+
+    fn synchronize_device(&self) -> Called<()> {
+        unsafe { sys::cuCtxSynchronize() }.called()
+    }
+
+    fn allocate(&self, stream: Handle, bytes: usize) -> Called<usize> {
+        query(|at| unsafe { sys::cuMemAllocAsync(at, bytes, raw(stream)) }).map(|address| address as usize)
+    }
+
+    unsafe fn free(&self, stream: Handle, address: usize) -> Called<()> {
+        unsafe { sys::cuMemFreeAsync(address as u64, raw(stream)) }.called()
+    }
+
+    fn trim_pool(&self) -> Called<()> {
+        unsafe { sys::cuMemPoolTrimTo(raw(self.pool), 0) }.called()
+    }
+
+    fn free_bytes(&self) -> Called<usize> {
+        query(|free| unsafe { sys::cuMemGetInfo_v2(free, &mut 0) })
+    }
+
+    fn allocate_mapped(&self, bytes: usize) -> Called<usize> {
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
-        let allocate = || query(|start| unsafe { sys::cuMemHostAlloc(start, bytes, flags) });
-        self.call("allocate page-locked memory", allocate).map(|start| start as usize)
+        query(|start| unsafe { sys::cuMemHostAlloc(start, bytes, flags) }).map(|start| start as usize)
     }
 
-    fn map_host(&self, start: usize, bytes: usize) -> Result<()> {
-        if self.property(Attribute::CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)? == 0 {
-            let message = "a kernel of this program follows pointers into host memory, which this GPU cannot do";
-            return Err(Fault::Request(message.into()));
+    fn map_host(&self, start: usize, bytes: usize) -> Called<bool> {
+        if self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)? == 0 {
+            return Ok(false);
         }
         let flags = sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP;
-        self.call("map host memory", || {
-            unsafe { sys::cuMemHostRegister_v2(start as *mut c_void, bytes, flags) }.result()
-        })
+        unsafe { sys::cuMemHostRegister_v2(start as *mut c_void, bytes, flags) }.called().map(|()| true)
     }
 
-    fn unmap_host(&self, start: usize) {
-        // This fails only after a kernel's fault, which the next wait reports.
-        let _ = self.call("unmap host memory", || unsafe { sys::cuMemHostUnregister(start as *mut c_void) }.result());
+    fn unmap_host(&self, start: usize) -> Called<()> {
+        unsafe { sys::cuMemHostUnregister(start as *mut c_void) }.called()
     }
 
-    fn name(&self) -> Result<String> {
-        self.call("read its name", || cudarc::driver::result::device::get_name(self.device))
+    unsafe fn copy(&self, stream: Handle, request: &BoxCopy) -> Called<()> {
+        let enqueue = if request.height * request.depth == 1 { copy::contiguous } else { copy::strided };
+        unsafe { enqueue(request, raw(stream)) }.called()
     }
 
-    fn attribute(&self, number: u32) -> Result<i64> {
-        const NUMBERS: std::ops::RangeInclusive<u32> =
-            1..=Attribute::CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST as u32;
-        if !NUMBERS.contains(&number) {
-            return Err(Fault::Request(format!("a GPU has no property numbered {number}")));
-        }
-        // SAFETY: the enumeration has no gap in that range.
-        self.property(unsafe { std::mem::transmute::<u32, Attribute>(number) }).map(i64::from)
+    /// The driver takes its own copy of pageable memory before it returns, but reads memory that it knows in place.
+    fn reads_later(&self, host_address: usize) -> bool {
+        let attribute = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+        let mut memory_type = 0u32;
+        // Unlike the singular call, this one takes an unknown address without an error, and leaves zero.
+        let found = unsafe {
+            sys::cuPointerGetAttributes(1, &mut { attribute }, &mut (&raw mut memory_type).cast(), host_address as u64)
+        };
+        self.uses_host_page_tables || found != CUresult::CUDA_SUCCESS || memory_type != 0
     }
 
-    fn can_access_peer(&self, peer: usize) -> Result<bool> {
-        self.call("query peer access", || {
-            let peer = device_of(peer)?;
-            query(|can| unsafe { sys::cuDeviceCanAccessPeer(can, self.device, peer) }).map(|can| can != 0)
-        })
+    unsafe fn launch(&self, stream: Handle, function: Handle, shape: Shape, params: &[u8]) -> Called<()> {
+        let Shape { grid: [gx, gy, gz], block: [bx, by, bz] } = shape;
+        let mut block = params.as_ptr().cast_mut().cast::<c_void>();
+        unsafe { sys::cuLaunchKernel(raw(function), gx, gy, gz, bx, by, bz, 0, raw(stream), &mut block, null_mut()) }
+            .called()
     }
 
-    fn share_with_peer(&self, peer: usize, enable: bool) -> Result<()> {
+    fn can_access_peer(&self, peer: usize) -> Called<bool> {
+        let peer = device_of(peer)?;
+        query(|can| unsafe { sys::cuDeviceCanAccessPeer(can, self.device, peer) }).map(|can| can != 0)
+    }
+
+    fn share_with_peer(&self, peer: usize, enable: bool) -> Called<()> {
         use sys::CUmemAccess_flags::*;
-        self.call("set peer access", || {
-            let location =
-                sys::CUmemLocation { type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE, id: device_of(peer)? };
-            let flags = if enable { CU_MEM_ACCESS_FLAGS_PROT_READWRITE } else { CU_MEM_ACCESS_FLAGS_PROT_NONE };
-            unsafe { sys::cuMemPoolSetAccess(self.pool.0, &sys::CUmemAccessDesc { location, flags }, 1) }.result()
-        })
+        let location =
+            sys::CUmemLocation { type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE, id: device_of(peer)? };
+        let flags = if enable { CU_MEM_ACCESS_FLAGS_PROT_READWRITE } else { CU_MEM_ACCESS_FLAGS_PROT_NONE };
+        unsafe { sys::cuMemPoolSetAccess(raw(self.pool), &sys::CUmemAccessDesc { location, flags }, 1) }.called()
     }
 }

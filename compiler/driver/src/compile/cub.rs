@@ -1,0 +1,130 @@
+//! Builds the CUB wrapper for each algorithm and element type that a program calls, through the user's cache.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+use anyhow::{Context, Result, bail};
+use steeple_ir::visit::walk_callees;
+use steeple_ir::{Linkage, Program};
+
+use super::{Lowered, Session};
+use crate::sdk::cuda::Cuda;
+use crate::sdk::llvm;
+use crate::{cache, join};
+
+const SOURCE: &str = include_str!("../../../../runtime/cpp/cub.cu");
+/// The GPU module calls `steeple_cub_ALGORITHM_TYPE`.
+const PREFIX: &str = "steeple_cub_";
+
+/// The parts of one toolkit that clang needs.
+struct Parts<'a> {
+    cuda: &'a Cuda,
+    headers: PathBuf,
+    cub: PathBuf,
+    fatbinary: PathBuf,
+    libdevice: PathBuf,
+}
+
+impl<'a> Parts<'a> {
+    fn of(cuda: &'a Cuda) -> Result<Parts<'a>> {
+        let missing = |part| {
+            format!(
+                "the GPU module's reductions, scan and sort use CUB, but CUDA {} at {} has no {part}\n  \
+                 fix: install that (see `steeple doctor`), or compile with -sgpuUseCub=false to do without CUB",
+                cuda.version,
+                cuda.root.display()
+            )
+        };
+        let development = cuda.development().with_context(|| missing("headers of its version"))?;
+        development.libraries.with_context(|| missing("libcudart_static.a"))?;
+        Ok(Parts {
+            cuda,
+            headers: development.headers,
+            cub: development.cub.with_context(|| missing("cub/cub.cuh"))?,
+            fatbinary: cuda.fatbinary().with_context(|| missing("fatbinary"))?,
+            libdevice: cuda.libdevice()?,
+        })
+    }
+
+    /// Writes the source, beside a toolkit of links in the one layout that clang knows.
+    fn lay_out(&self, folder: &Path) -> std::io::Result<()> {
+        for part in ["bin", "lib64", "nvvm/libdevice", "stubs"] {
+            fs::create_dir_all(folder.join(part))?;
+        }
+        symlink(&self.cuda.ptxas, folder.join("bin/ptxas"))?;
+        symlink(&self.fatbinary, folder.join("bin/fatbinary"))?;
+        symlink(&self.libdevice, folder.join("nvvm/libdevice/libdevice.10.bc"))?;
+        symlink(&self.headers, folder.join("include"))?;
+        // clang includes this header of cuRAND, which is often a separate package, and CUB needs none of it.
+        fs::write(folder.join("stubs/curand_mtgp32_kernel.h"), "")?;
+        fs::write(folder.join("cub.cu"), SOURCE)
+    }
+}
+
+fn called(program: &Program) -> BTreeSet<&str> {
+    let mut names = BTreeSet::new();
+    for caller in &program.functions {
+        walk_callees(&caller.body, &mut |callee| {
+            let callee = &program.functions[callee];
+            names.extend(callee.name.strip_prefix(PREFIX).filter(|_| callee.linkage == Linkage::Runtime));
+        });
+    }
+    names
+}
+
+/// Returns the objects, of which there are none unless the program calls CUB.
+pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<PathBuf>> {
+    let names = Vec::from_iter(called(&lowered.program));
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let toolkit = lowered.found_toolkit().transpose()?;
+    let Some((toolkit, cuda)) = toolkit.and_then(|toolkit| Some((toolkit, toolkit.cuda.as_ref()?))) else {
+        bail!("CUB needs an NVIDIA GPU to compile for");
+    };
+    let (parts, architectures) = (Parts::of(cuda)?, toolkit.architectures(&lowered.target)?);
+    parts.lay_out(&session.scratch()?.join("cub")).context("cannot lay out CUDA for clang")?;
+    let build = |name: &&str| session.timed(&format!("CUB's {name}"), || object(session, &parts, &architectures, name));
+    thread::scope(|scope| {
+        let shares = names.chunks(names.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)));
+        let threads = Vec::from_iter(shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().map(build)))));
+        threads.into_iter().flat_map(join).collect()
+    })
+}
+
+fn object(session: &Session, parts: &Parts, architectures: &[String], name: &str) -> Result<PathBuf> {
+    let (algorithm, element) = name.split_once('_').expect("the GPU module names both");
+    let c_type = match element {
+        "bool" => "bool".into(),
+        "real32" => "float".into(),
+        "real64" => "double".into(),
+        integer => format!("{integer}_t"),
+    };
+    let mut flags =
+        Vec::from_iter(["-x", "cuda", "-std=c++17", "-O3", "-fPIC", "-ffunction-sections", "-w"].map(String::from));
+    flags.extend(architectures.iter().map(|architecture| format!("--offload-arch={architecture}")));
+    flags.extend((!session.flags.switches.is_off("embed-ptx")).then(|| "--cuda-include-ptx=all".into()));
+    flags.extend([format!("-DNAME={PREFIX}{name}"), format!("-DALGORITHM={algorithm}"), format!("-DELEMENT={c_type}")]);
+
+    let (version, targets, file) = (parts.cuda.version, architectures.join("+"), format!("{name}.o"));
+    let cub_version = fs::read(parts.cub.join("cub/version.cuh")).unwrap_or_default();
+    let entry = format!("cub/cuda-{version}/{targets}/{name}");
+    let content = cache::fetch(&entry, (SOURCE, &flags, cub_version), || {
+        if !session.flags.quiet {
+            eprintln!("compiling CUB's {algorithm} of {element} for {targets}; later builds will reuse it");
+        }
+        let mut clang = session.tool(&llvm::tool("clang++")?)?;
+        clang.args(&flags).args(["--cuda-path=cub", "-idirafter", "cub/stubs"]);
+        // CUDA 12's wheels keep the compiler's headers apart from the runtime's.
+        clang.arg("-idirafter").arg(parts.cuda.root.join("include"));
+        if parts.cub != parts.headers {
+            clang.arg("-isystem").arg(&parts.cub);
+        }
+        clang.args(["-c", "cub/cub.cu", "-o", &file]);
+        session.run(clang, &format!("compile CUB's {algorithm} (-sgpuUseCub=false does without CUB)"))?;
+        fs::read(session.scratch()?.join(&file)).context("clang wrote no object")
+    })?;
+    session.scratch()?.write(&file, content)
+}
