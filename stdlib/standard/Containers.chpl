@@ -36,7 +36,7 @@ inline proc _exchange(a: c_ptr, b: c_ptr) {
   __primitive("init", b.deref(), held);
 }
 
-// Whether a container is built from the members of a `t`.
+// Whether `x` has members from which a container can be built.
 proc _isCollection(const x) param do return _promotes(x.type) || __primitive("method resolves", x, "_isContainer");
 proc _isCollection(x: _iteratorRecord) param do return true;
 

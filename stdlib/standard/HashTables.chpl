@@ -49,7 +49,8 @@ record _hashTable {
       if state(slot) < removed then yield slot;
   }
 
-  iter fullSlotsInParallel() {
+  // The slots of each task of a `forall`.
+  iter shares() {
     const tasks = _taskCount(size, grain=1);
     for task in 0..<tasks do yield _share(slotCount, tasks, task);
   }

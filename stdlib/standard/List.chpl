@@ -172,15 +172,17 @@ record list {
     return _address(i).deref();
   }
 
-  proc first ref {
-    _checkFilled("first");
-    return _address(0).deref();
+  proc _end(param name: string): c_ptr(eltType) {
+    _lock.acquire();
+    defer _lock.release();
+    _checkFilled(name);
+    return _address(if name == "first" then 0 else _size - 1);
   }
 
-  proc last ref {
-    _checkFilled("last");
-    return _address(_size - 1).deref();
-  }
+  inline proc ref first ref do return _end("first").deref();
+  inline proc ref last ref do return _end("last").deref();
+  inline proc const first const ref do return _end("first").deref();
+  inline proc const last const ref do return _end("last").deref();
 
   proc getValue(i: int): eltType {
     _lock.acquire();

@@ -203,12 +203,12 @@ record map {
   }
 
   iter keys(param tag: iterKind) const ref where tag == iterKind.standalone {
-    coforall slots in _table.fullSlotsInParallel() do
+    coforall slots in _table.shares() do
       for slot in _table.fullSlots(slots) do yield _table.entries[slot].key;
   }
 
   iter values(param tag: iterKind) ref where tag == iterKind.standalone {
-    coforall slots in _table.fullSlotsInParallel() do
+    coforall slots in _table.shares() do
       for slot in _table.fullSlots(slots) do yield _table.entries[slot].val;
   }
 

@@ -115,7 +115,7 @@ record set {
   }
 
   iter these(param tag: iterKind) const ref where tag == iterKind.standalone {
-    coforall slots in _table.fullSlotsInParallel() do
+    coforall slots in _table.shares() do
       for slot in _table.fullSlots(slots) do yield _table.entries[slot].key;
   }
 
