@@ -126,6 +126,7 @@ proc _anyArray.rank param do return this._domainType.rank;
 proc _anyArray.idxType type do return this._domainType.idxType;
 proc _anyArray.fullIdxType type do return this._dom.fullIdxType;
 proc _anyArray.strides param do return this._domainType.strides;
+proc _anyArray.hasUnitStride() param do return this.strides == strideKind.one;
 proc _anyArray.isRectangular() param do return __primitive("is subtype", this._domainType, _domain(?));
 proc _anyArray.isDefaultRectangular() param do return this.isRectangular();
 proc _anyArray.isIrregular() param do return !this.isRectangular();

@@ -80,8 +80,12 @@ record _irregularArray {
     return IRV;
   }
 
-  inline proc this(i...) ref where i.size > 1 do return this[i];
-  inline proc this(i...) const ref where i.size > 1 && _domainType._sparse do return this[i];
+  inline proc this(i...) ref where i.size > 1 && !_isSlicing(i) do return this[i];
+  inline proc this(i...) const ref where i.size > 1 && !_isSlicing(i) && _domainType._sparse do return this[i];
+
+  proc this(region...) where _domainType._sparse && _isSlicing(region) {
+    __primitive("error", "slices of sparse arrays are not supported");
+  }
 
   iter these() ref {
     for position in _dom._store.positions() do yield _elements.values.data[position];
@@ -133,6 +137,18 @@ proc _allocateIrregular(const ref dom: _irregularDomain(?), type eltType, in rec
   return new _irregularArray(elements);
 }
 
+// An array whose elements are initialised from those of `source`, in order, and so need no default value.
+proc _collectIrregular(const ref dom: _irregularDomain(?), type eltType, source) {
+  const elements = _newElements(dom, eltType);
+  elements.values.reserve(dom.size);
+  for (position, value) in zip(dom._store.positions(), source) do
+    __primitive("init", elements.values.data[position], value);
+  elements.values.size = dom.size;
+  if isArrayType(source.type) && source.isSparse() then elements.absent.append(source.IRV);
+  else if dom.isSparse() then _initNewElement(elements.absent.insert(0), elements.recipe);
+  return new _irregularArray(elements);
+}
+
 // `[k1 => v1, k2 => v2]`. Of equal keys, the last wins.
 proc _associativeArrayLiteral(args...) {
   var keys: domain(args(0).type);
@@ -151,7 +167,7 @@ operator =(ref target: _irregularArray(?), source) {
   if isArrayType(source.type) && source.isIrregular() {
     for i in target._dom do target[i] = source[i];
     if target.isSparse() && source.isSparse() then target.IRV = source.IRV;
-  } else if _promotes(source.type) && !_promotes(target.eltType) {
+  } else if _promotes(source.type) && source.type != target.eltType && !isArrayType(target.eltType) {
     for (element, value) in zip(target, source) do element = value;
   } else {
     for element in target do element = source;

@@ -37,17 +37,17 @@ record _irregularDomain {
     if isSparse() then return this.parentDom.shape; else return (size,);
   }
 
+  // Changes lock whatever `parSafe` is: it was once true by default, and programs from then add indices in parallel.
   inline proc _lock() {
-    if parSafe then _spinLock(__primitive("address", _store.keyLock));
+    while __primitive("atomic_exchange", int, __primitive("address", _store.keyLock), 1) != 0 do
+      currentTask.yieldExecution();
   }
 
-  inline proc _unlock() {
-    if parSafe then _spinUnlock(__primitive("address", _store.keyLock));
-  }
+  inline proc _unlock() do _spinUnlock(__primitive("address", _store.keyLock));
 
   proc _position(i: fullIdxType): int {
-    _lock();
-    defer _unlock();
+    if parSafe then _lock();
+    defer if parSafe then _unlock();
     return _store.find(i);
   }
 

@@ -197,6 +197,9 @@ inline operator **(param a: numeric, b: numeric) {
   return _power((a * b).type, a, b);
 }
 
+// The checker folds the powers of other params.
+inline operator **(param a: numeric, param b: numeric) do return _power((a * b).type, a, b);
+
 inline operator **(a: numeric, param b: numeric) {
   type t = (a * b).type;
   if isImagType(a.type) || isImagType(b.type) {

@@ -11,7 +11,6 @@ class _HashedIndices: _FollowerList {
   // Positions, `unused` or `vacated`. Its size is a power of two, and at least half of it is `unused`.
   var slots: _buffer(int);
   var vacatedCount: int;
-  // Held while a `parSafe` domain is changed or searched.
   var keyLock: int;
 
   // The position of `key`, or -1.

@@ -77,3 +77,27 @@ inline proc _displaces(param op: string, challenger, holder): bool {
 
 // The parent of user-defined reductions.
 class ReduceScanOp {}
+
+// The built-in operators under their class names.
+class _BuiltinReduction: ReduceScanOp {
+  type eltType;
+  param op: string;
+  var value = _identity(op, eltType);
+
+  proc identity do return _identity(op, eltType);
+  proc accumulate(x) do _accumulate(op, value, x);
+  proc accumulateOntoState(ref state, x) do _accumulate(op, state, x);
+  proc combine(other) do _combine(op, value, other.value);
+  proc generate() do return value;
+  proc clone() do return new unmanaged _BuiltinReduction(eltType, op);
+}
+
+type SumReduceScanOp = _BuiltinReduction(op="+", ?);
+type ProductReduceScanOp = _BuiltinReduction(op="*", ?);
+type MinReduceScanOp = _BuiltinReduction(op="min", ?);
+type MaxReduceScanOp = _BuiltinReduction(op="max", ?);
+type LogicalAndReduceScanOp = _BuiltinReduction(op="&&", ?);
+type LogicalOrReduceScanOp = _BuiltinReduction(op="||", ?);
+type BitwiseAndReduceScanOp = _BuiltinReduction(op="&", ?);
+type BitwiseOrReduceScanOp = _BuiltinReduction(op="|", ?);
+type BitwiseXorReduceScanOp = _BuiltinReduction(op="^", ?);

@@ -35,6 +35,16 @@ proc _irregularDomain.highBound do return this.parentDom.highBound;
 proc _irregularDomain.stride do return this.parentDom.stride;
 proc _irregularDomain.alignment do return this.parentDom.alignment;
 
+// A slice is a new sparse domain with the same parent.
+proc _irregularDomain.this(args...) where this.isSparse() {
+  var result = this;
+  if isDomainType(args(0).type) then result._keepWhere(args(0), present=true);
+  else result._keepWhere(this.parentDom[(...args)], present=true);
+  return result;
+}
+
+proc _domain.this(other: _irregularDomain(?)) where other.isSparse() do return other[this];
+
 proc _irregularDomain.first do return this._storedIndex("first", 0);
 proc _irregularDomain.last do return this._storedIndex("last", this.size - 1);
 

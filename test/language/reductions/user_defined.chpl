@@ -18,3 +18,10 @@ writeln(Longest scan Words);
 var longest = "x";
 forall word in Words with (Longest reduce longest) do longest reduce= word + "!";
 writeln(longest);
+
+// The built-in operators have class names too.
+const Bits = [6, 3];
+writeln((SumReduceScanOp reduce Bits, ProductReduceScanOp reduce Bits, MinReduceScanOp reduce Bits));
+writeln((MaxReduceScanOp reduce Bits, BitwiseAndReduceScanOp reduce Bits, BitwiseOrReduceScanOp reduce Bits));
+writeln((BitwiseXorReduceScanOp reduce Bits, LogicalAndReduceScanOp reduce (Bits > 3)));
+writeln(LogicalOrReduceScanOp scan (Bits < 6));
