@@ -137,15 +137,18 @@ proc _allocateIrregular(const ref dom: _irregularDomain(?), type eltType, in rec
   return new _irregularArray(elements);
 }
 
-// An array whose elements are initialised from those of `source`, in order, and so need no default value.
-proc _collectIrregular(const ref dom: _irregularDomain(?), type eltType, source) {
-  const elements = _newElements(dom, eltType);
+// An array that takes the elements of a `_collector`, which are in the order of iteration.
+proc _collectIrregular(const ref dom: _irregularDomain(?), ref collector) {
+  const elements = _newElements(dom, collector.eltType);
+  ref items = collector._items;
   elements.values.reserve(dom.size);
-  for (position, value) in zip(dom._store.positions(), source) do
-    __primitive("init", elements.values.data[position], value);
-  elements.values.size = dom.size;
-  if isArrayType(source.type) && source.isSparse() then elements.absent.append(source.IRV);
-  else if dom.isSparse() then _initNewElement(elements.absent.insert(0), elements.recipe);
+  for (position, order) in zip(dom._store.positions(), 0..) do
+    __primitive("init", elements.values.data[position], __primitive("take", items.data[order]));
+  (elements.values.size, items.size) = (dom.size, 0);
+  if dom.isSparse() {
+    if dom.size > 0 then elements.recipe = _recipeLike(elements.values.data[0]);
+    _initNewElement(elements.absent.insert(0), elements.recipe);
+  }
   return new _irregularArray(elements);
 }
 

@@ -127,8 +127,7 @@ record _irregularDomain {
 
   iter _followedPositions(followThis) {
     if followThis.size != 1 then __primitive("error", "rank mismatch in zippered iteration");
-    if __primitive("checks", "bounds") && followThis(0).size > 0 && followThis(0).high >= size then
-      __primitive("halt", "halt reached - size mismatch in zippered iteration");
+    _checkFollowed(followThis(0), size);
     for position in _store.positions(followThis(0)) do yield position;
   }
 

@@ -20,3 +20,10 @@ const Visited = {here, first};
 var Work: [LocaleSpace] int = Locales.id;
 writeln(Visited, " ", Work, " ", A.targetLocales(), " ", A.localSubdomain(), " ", A.hasSingleLocalSubdomain());
 for part in A.localSubdomains() do writeln(part, " ", part.targetLocales().size);
+
+var View = {0..#numLocales, 1..1};
+var Grid: [View] locale = reshape(Locales, View);
+const Repeated = [i in 0..2] Locales(i % numLocales);
+View = {0..0, 0..0};
+Grid = reshape(Locales[0..#1], View);
+on Grid[0, 0] do writeln(Repeated, " ", here.locale, " ", (1 + x).locale);
