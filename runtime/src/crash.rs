@@ -20,12 +20,13 @@ pub fn install_handler() {
 
 /// Gives the handler a stack of its own on this thread, which must last as long as the program.
 pub fn prepare_thread() {
-    let stack = libc::stack_t {
-        ss_sp: unsafe { libc::malloc(HANDLER_STACK_BYTES) },
-        ss_flags: 0,
-        ss_size: HANDLER_STACK_BYTES,
-    };
-    unsafe { libc::sigaltstack(&stack, null_mut()) };
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let start = unsafe { libc::mmap(null_mut(), HANDLER_STACK_BYTES, access, kind, -1, 0) };
+    if start != libc::MAP_FAILED {
+        unsafe {
+            libc::sigaltstack(&libc::stack_t { ss_sp: start, ss_flags: 0, ss_size: HANDLER_STACK_BYTES }, null_mut())
+        };
+    }
 }
 
 extern "C" fn report(signal: c_int, info: &libc::siginfo_t, context: *mut c_void) {
