@@ -21,9 +21,9 @@ proc gpuWritef(fmt, const args...) do gpuWrite("\x01printf", fmt, (...args));
 
 proc gpuPrintTimeDelta(msg, start: uint, stop: uint) do gpuWriteln(msg, stop - start);
 
-// Moves the first `left` arguments to the end, in a form that can be printed.
+// Moves the first `left` arguments to the end, in a form that can be printed. The empty string after them is dropped.
 private proc printAll(param left: int, const first, const rest...) {
-  if left == 0 then __primitive("print", first, (...rest));
+  if left == 0 then __primitive("print", (...rest));
   else printAll(left - 1, (...rest), printable(first));
 }
 
