@@ -19,6 +19,6 @@ mod unit;
 pub use device::compile_device;
 pub use error::Error;
 pub use options::*;
-pub use reach::has_kernels;
+pub use reach::{has_kernels, shared_memory_needs};
 pub use shim::foreign_shim;
 pub use target::host::compile_host;

@@ -12,6 +12,12 @@ pub fn has_kernels(program: &Program) -> bool {
     !Reach::of_host(program, false).kernels.is_empty()
 }
 
+/// Each kernel that the host can launch, and the bytes of shared memory that a block of it needs.
+pub fn shared_memory_needs(program: &Program) -> impl Iterator<Item = (FunctionId, u64)> {
+    let kernels = Reach::of_host(program, false).kernels;
+    kernels.into_iter().map(|kernel| (kernel, Reach::new(program, [kernel], true).shared_bytes()))
+}
+
 pub struct Reach<'c> {
     program: &'c Program,
     enters_kernels: bool,

@@ -5,6 +5,7 @@ mod c_code;
 mod cub;
 mod device;
 mod inputs;
+mod limits;
 mod link;
 mod loader;
 mod loop_report;
@@ -115,6 +116,7 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
         print!("{}", loop_report::render(&report.loops, &program));
     }
     show(&report.diagnostics)?;
+    show(&limits::check(&program, target.device))?;
     session.keep_with("chpl__lowered.ir", || program.to_string())?;
     if target.is_fallback && program.uses_gpus && !flags.quiet {
         eprintln!(
