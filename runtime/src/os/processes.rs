@@ -112,7 +112,7 @@ extern "C" fn steeple_process_signal(id: i64, signal: i64) -> i32 {
 /// Closes a process's input and buffers all of its output, at once, since a full pipe blocks whoever writes to it.
 #[unsafe(no_mangle)]
 extern "C" fn steeple_process_communicate(input: Handle, output: Handle, errors: Handle) -> i32 {
-    let buffer = |pipe: Handle| pipe.reader().map_or(Ok(()), |reader| reader.input().buffer_all());
+    let buffer = |pipe: Handle| pipe.reader().map_or(Ok(()), |reader| reader.input.with(|input| input.buffer_all()));
     let outcome: Outcome = std::thread::scope(|scope| {
         let readers = [output, errors].map(|pipe| scope.spawn(move || buffer(pipe)));
         let closed = input.writer().map_or(Ok(()), |writer| writer.close());

@@ -2,7 +2,7 @@
 
 use super::failure::{Failure, Outcome};
 use super::file::File;
-use super::reader::Reader;
+use super::reader::{Input, Reader};
 use super::writer::Writer;
 use std::sync::Arc;
 
@@ -45,16 +45,20 @@ impl<'a> Handle<'a> {
     }
 }
 
+fn is_counted(channel: *const Channel) -> bool {
+    !channel.is_null() && !super::standard::is_standard(channel)
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_channel_retain(channel: *const Channel) {
-    if !channel.is_null() {
+    if is_counted(channel) {
         unsafe { Arc::increment_strong_count(channel) }
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn steeple_channel_release(channel: *const Channel) {
-    if !channel.is_null() {
+    if is_counted(channel) {
         unsafe { Arc::decrement_strong_count(channel) }
     }
 }
@@ -63,7 +67,7 @@ pub unsafe extern "C" fn steeple_channel_release(channel: *const Channel) {
 extern "C" fn steeple_channel_is_open(handle: Handle) -> bool {
     match handle.0 {
         Some(Channel::File(file)) => file.descriptor().is_ok(),
-        Some(Channel::Reader(reader)) => reader.input().is_open(),
+        Some(Channel::Reader(reader)) => reader.input.with(|input| input.is_open()),
         Some(Channel::Writer(writer)) => writer.is_open(),
         None => false,
     }
@@ -73,7 +77,7 @@ extern "C" fn steeple_channel_is_open(handle: Handle) -> bool {
 extern "C" fn steeple_channel_close(handle: Handle) -> i32 {
     match handle.0 {
         Some(Channel::File(file)) => file.close(),
-        Some(Channel::Reader(reader)) => reader.input().close(),
+        Some(Channel::Reader(reader)) => reader.input.with(Input::close),
         Some(Channel::Writer(writer)) => return super::failure::status(writer.close()),
         None => {}
     }
@@ -83,7 +87,7 @@ extern "C" fn steeple_channel_close(handle: Handle) -> i32 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_channel_offset(handle: Handle) -> u64 {
     match handle.0 {
-        Some(Channel::Reader(reader)) => reader.input().offset(),
+        Some(Channel::Reader(reader)) => reader.input.with(|input| input.offset()),
         Some(Channel::Writer(writer)) => writer.offset(),
         _ => 0,
     }
@@ -93,7 +97,7 @@ extern "C" fn steeple_channel_offset(handle: Handle) -> u64 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_channel_seek(handle: Handle, start: i64, end: i64) -> i32 {
     super::failure::status(match handle.reader() {
-        Ok(reader) => reader.input().seek(start, end),
+        Ok(reader) => reader.input.with(|input| input.seek(start, end)),
         Err(_) => handle.writer().and_then(|writer| writer.seek(start, end)),
     })
 }
@@ -101,26 +105,11 @@ extern "C" fn steeple_channel_seek(handle: Handle, start: i64, end: i64) -> i32 
 /// Excludes other tasks from a reader or writer, or admits them again.
 #[unsafe(no_mangle)]
 extern "C" fn steeple_channel_lock(handle: Handle, locked: bool) {
-    let turn = match handle.0 {
-        Some(Channel::Reader(reader)) => &reader.turn,
-        Some(Channel::Writer(writer)) => &writer.turn,
-        _ => return,
-    };
-    if locked { turn.take() } else { turn.give_up() }
-}
-
-/// A lock that a task holds from one call to a later one, and may take again meanwhile.
-#[derive(Default)]
-pub struct Turn(parking_lot::ReentrantMutex<()>);
-
-impl Turn {
-    pub fn take(&self) {
-        std::mem::forget(self.0.lock());
-    }
-
-    pub fn give_up(&self) {
-        if self.0.is_owned_by_current_thread() {
-            unsafe { self.0.force_unlock() }
-        }
+    match handle.0 {
+        Some(Channel::Reader(reader)) if locked => reader.input.take(),
+        Some(Channel::Writer(writer)) if locked => writer.output.take(),
+        Some(Channel::Reader(reader)) => reader.input.give_up(),
+        Some(Channel::Writer(writer)) => writer.output.give_up(),
+        _ => {}
     }
 }

@@ -77,7 +77,8 @@ fn split_pair(pair: &[u8]) -> (String, Option<&[u8]>) {
 /// The words of a config file, each with its line. Quotes protect white space and `#`.
 fn words(contents: &[u8]) -> Result<Vec<(Vec<u8>, usize)>, usize> {
     let mut words = Vec::new();
-    for (text, line) in contents.split(|&byte| byte == b'\n').zip(1..) {
+    let lines = contents.split(|&byte| byte == b'\n').zip(1..);
+    for (text, line) in lines.flat_map(|(text, line)| text.split(|&byte| byte == b'\r').map(move |part| (part, line))) {
         let (mut word, mut quote) = (Vec::new(), None);
         for &byte in text {
             match (quote, byte) {
@@ -291,7 +292,7 @@ mod tests {
     #[test]
     fn files_saved_on_windows_are_read_or_explained() {
         let mut line = declared();
-        line.apply_file("f", b"\xef\xbb\xbfA.n=2\r\ntitle='a b'\r\nverbose").unwrap();
+        line.apply_file("f", b"\xef\xbb\xbfA.n=2\r\n# note\rtitle='a b'\r\nverbose").unwrap();
         assert_eq!(values(&line)[..3], ["2", "true", "a b"]);
         assert_eq!(line.apply_file("f", b"\xff\xfen\0").unwrap_err().1, "the text is UTF-16; save it as UTF-8");
     }

@@ -59,6 +59,7 @@ thread_local! {
 }
 
 /// Zero, or the code of the failure, whose details this thread keeps.
+#[inline]
 pub fn status(outcome: Outcome) -> i32 {
     let Err(failure) = outcome else { return 0 };
     DETAILS.set(failure.details);

@@ -6,7 +6,7 @@ use super::failure::{Failure, Outcome, UNEXPECTED_END, status};
 use super::reader::Reader;
 use super::standard;
 use super::string::{Text, slice};
-use super::writer::Sink;
+use super::writer::{Sink, Writer};
 use parking_lot::Mutex;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd};
@@ -59,6 +59,17 @@ impl File {
         Self::new(opened, Path::new("<memory>"))
     }
 
+    /// Takes over `descriptor` if it is `owned`, and otherwise duplicates it.
+    pub unsafe fn adopt(descriptor: i32, owned: bool) -> Outcome<Self> {
+        let opened = match descriptor {
+            ..0 => Err(io::Error::from_raw_os_error(libc::EBADF)),
+            _ if owned => Ok(unsafe { fs::File::from_raw_fd(descriptor) }),
+            _ => unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map(fs::File::from),
+        };
+        let file = Self::new(opened, format!("/dev/fd/{descriptor}").as_ref())?;
+        Ok(Self { is_standard: descriptor <= libc::STDERR_FILENO, ..file })
+    }
+
     fn temporary() -> Outcome<Self> {
         let directory = env::temp_dir();
         let opened = fs::File::options().read(true).write(true).custom_flags(libc::O_TMPFILE).open(&directory);
@@ -93,6 +104,10 @@ impl Stream {
         Self { file, path: "/dev/stdin".into(), seekable: false, offset: 0, end: u64::MAX }
     }
 
+    pub fn file(&self) -> File {
+        File { descriptor: Mutex::new(Some(self.file.clone())), path: self.path.clone(), is_standard: !self.seekable }
+    }
+
     pub fn seek(&mut self, start: i64, end: i64) -> Outcome {
         let start = u64::try_from(start).map_err(|_| Failure::invalid("a region starts before its file"))?;
         if !self.seekable && start != self.offset {
@@ -102,7 +117,7 @@ impl Stream {
         Ok(())
     }
 
-    fn room(&self, wanted: usize) -> usize {
+    pub fn room(&self, wanted: usize) -> usize {
         (self.end - self.offset).min(wanted as u64) as usize
     }
 
@@ -157,13 +172,17 @@ extern "C" fn steeple_file_open_unnamed(in_memory: bool, into: &mut Handle<'stat
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_file_adopt(descriptor: i32, owned: bool, into: &mut Handle<'static>) -> i32 {
-    let opened = match descriptor {
-        ..0 => Err(io::Error::from_raw_os_error(libc::EBADF)),
-        _ if owned => Ok(unsafe { fs::File::from_raw_fd(descriptor) }),
-        _ => unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned().map(fs::File::from),
+    deliver(unsafe { File::adopt(descriptor, owned) }, into)
+}
+
+/// The file of a reader or a writer.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_channel_file(channel: Handle, into: &mut Handle<'static>) -> i32 {
+    let file = match channel.reader() {
+        Ok(reader) => reader.input.with(|input| input.stream().map(|stream| stream.file())),
+        Err(_) => channel.writer().and_then(Writer::file),
     };
-    let file = File::new(opened, format!("/dev/fd/{descriptor}").as_ref());
-    deliver(file.map(|file| File { is_standard: descriptor <= libc::STDERR_FILENO, ..file }), into)
+    deliver(file, into)
 }
 
 /// Makes a writer or a reader of the bytes `start..end`.

@@ -19,6 +19,7 @@ mod scan;
 mod search;
 mod standard;
 mod string;
+mod turn;
 mod writer;
 
 pub(crate) use channel::Handle;

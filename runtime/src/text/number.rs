@@ -67,6 +67,7 @@ impl Scalar {
     /// Converts `number` and writes it to a variable of this type.
     pub unsafe fn store(self, number: Number, into: *mut u8) {
         let (whole, re, im) = match number {
+            Number::Integer(value) if matches!(self, Self::Int(_) | Self::Uint(_)) => (value, 0.0, 0.0),
             Number::Integer(value) => (value, value as f64, 0.0),
             Number::Parts(re, im) => (re as i128, re, im),
         };

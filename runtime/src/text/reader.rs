@@ -1,19 +1,18 @@
 //! Buffered input with unlimited lookahead, and reads of unparsed text.
 
-use super::channel::{Handle, Turn};
+use super::channel::Handle;
 use super::conversion::Format;
 use super::encoding::byte_order_mark;
 use super::failure::{BAD_FORMAT, END_OF_FILE, Failure, Outcome, status};
 use super::file::Stream;
 use super::search::find;
 use super::string::{Text, length, slice};
-use parking_lot::{Mutex, MutexGuard};
+use super::turn::Turn;
 
 const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct Reader {
-    pub turn: Turn,
-    input: Mutex<Input>,
+    pub input: Turn<Input>,
 }
 
 #[derive(Default)]
@@ -42,11 +41,7 @@ pub struct Statement {
 impl Reader {
     pub fn new(stream: Stream) -> Self {
         let input = Input { start: stream.offset, stream: Some(stream), ..Input::default() };
-        Self { turn: Turn::default(), input: Mutex::new(input) }
-    }
-
-    pub fn input(&self) -> MutexGuard<'_, Input> {
-        self.input.lock()
+        Self { input: Turn::new(input) }
     }
 }
 
@@ -67,7 +62,7 @@ impl Input {
         self.start + self.position as u64
     }
 
-    fn stream(&mut self) -> Outcome<&mut Stream> {
+    pub fn stream(&mut self) -> Outcome<&mut Stream> {
         self.stream.as_mut().ok_or_else(|| Failure::closed("fileReader"))
     }
 
@@ -82,14 +77,16 @@ impl Input {
     }
 
     /// Buffers more bytes, or returns false at the end.
-    fn fill(&mut self) -> Outcome<bool> {
+    #[cold]
+    pub fn fill(&mut self) -> Outcome<bool> {
         let done = self.marks.first().map_or(self.position, |mark| (mark - self.start) as usize);
         self.buffer.drain(..done);
         self.start += done as u64;
         self.position -= done;
+        let room = self.stream()?.room(CHUNK_BYTES);
         let mut buffer = std::mem::take(&mut self.buffer);
         let kept = buffer.len();
-        buffer.resize(kept + CHUNK_BYTES, 0);
+        buffer.resize(kept + room, 0);
         let count = self.stream().and_then(|stream| stream.read(&mut buffer[kept..]));
         buffer.truncate(kept + count.as_ref().unwrap_or(&0));
         self.buffer = buffer;
@@ -112,6 +109,7 @@ impl Input {
         }
     }
 
+    #[inline]
     fn skip_byte_order_mark(&mut self) -> Outcome {
         // Looking further could wait for a terminal's next line.
         if self.offset() == 0 && self.peek(0)? >= Some(0xef) {
@@ -123,15 +121,18 @@ impl Input {
     }
 
     /// The bytes that are buffered and unread.
+    #[inline]
     pub fn ahead(&self) -> &[u8] {
         &self.buffer[self.position..]
     }
 
+    #[inline]
     pub fn peek(&mut self, at: usize) -> Outcome<Option<u8>> {
         while at >= self.ahead().len() && self.fill()? {}
         Ok(self.ahead().get(at).copied())
     }
 
+    #[inline]
     pub fn consume(&mut self, count: usize) {
         self.position += count;
     }
@@ -150,7 +151,7 @@ impl Input {
         Ok(at)
     }
 
-    fn until(&mut self, separator: &[u8], limit: usize, unicode: bool, fate: i64) -> Outcome<Text> {
+    fn until(&mut self, separator: &[u8], limit: usize, unicode: bool, fate: i64, into: &mut Text) -> Outcome {
         let mut searched = 0;
         let (before, after) = loop {
             if let Some(at) = find(&self.ahead()[searched..], separator) {
@@ -171,9 +172,9 @@ impl Input {
         if text.len() > limit && (!unicode || length(text) > limit) {
             return Err(Failure::new(BAD_FORMAT, format!("no separator within maxSize, {limit}")));
         }
-        let text = checked_text(text, unicode)?;
+        into.assign(checked(text, unicode)?, unicode);
         self.consume(if fate == LEAVE { before } else { after });
-        Ok(text)
+        Ok(())
     }
 
     fn amount(&mut self, limit: usize, unicode: bool) -> Outcome<Text> {
@@ -237,21 +238,20 @@ const LEAVE: i64 = 2;
 const STRIP_NEWLINE: i64 = 3;
 
 pub fn checked_text(bytes: &[u8], unicode: bool) -> Outcome<Text> {
+    checked(bytes, unicode).map(|bytes| Text::new(bytes, unicode))
+}
+
+fn checked(bytes: &[u8], unicode: bool) -> Outcome<&[u8]> {
     if unicode && !bytes.is_ascii() && str::from_utf8(bytes).is_err() {
         return Err(Failure::new(libc::EILSEQ, "a string must be UTF-8; read bytes instead"));
     }
-    Ok(Text::new(bytes, unicode))
+    Ok(bytes)
 }
 
 /// Runs one step of input in this task's turn.
 pub fn with_input(handle: Handle, action: impl FnOnce(&mut Input) -> Outcome) -> i32 {
     crate::wait();
-    status(handle.reader().and_then(|reader| {
-        reader.turn.take();
-        let outcome = action(&mut reader.input());
-        reader.turn.give_up();
-        outcome
-    }))
+    status(handle.reader().and_then(|reader| reader.input.with(action)))
 }
 
 /// As `with_input`, for a step that takes the input for text if `is_text`.
@@ -273,6 +273,7 @@ fn limit(given: i64) -> usize {
     given.try_into().unwrap_or(usize::MAX)
 }
 
+/// Replaces the text that `into` holds.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_read_until(
     handle: Handle,
@@ -285,7 +286,7 @@ unsafe extern "C" fn steeple_read_until(
 ) -> i32 {
     let separator = unsafe { slice(separator, size) };
     with_input_as(handle, unicode, |input| {
-        input.until(separator, limit(max_size), unicode, fate).map(|text| *into = text)
+        input.until(separator, limit(max_size), unicode, fate, into).inspect_err(|_| into.assign(b"", unicode))
     })
 }
 
@@ -325,13 +326,18 @@ pub mod tests {
     pub fn input_of(text: impl AsRef<[u8]>) -> Input {
         let file = crate::text::file::File::in_memory().unwrap();
         file.stream(true, 0, i64::MAX).unwrap().write(text.as_ref()).unwrap();
-        Reader::new(file.stream(false, 0, i64::MAX).unwrap()).input.into_inner()
+        std::mem::take(Reader::new(file.stream(false, 0, i64::MAX).unwrap()).input.get_mut())
+    }
+
+    fn until(input: &mut Input, separator: &[u8], limit: usize, fate: i64) -> Outcome<String> {
+        let mut text = Text::new(b"", true);
+        input.until(separator, limit, true, fate, &mut text).map(|()| text.into_string())
     }
 
     #[test]
     fn separators_are_kept_stripped_or_left() {
         let mut input = input_of("a, é, c, d");
-        let mut next = |limit, fate| input.until(b", ", limit, true, fate).map(Text::into_string);
+        let mut next = |limit, fate| until(&mut input, b", ", limit, fate);
         assert_eq!(next(2, KEEP).unwrap_err().code, BAD_FORMAT);
         for (fate, expected) in [(KEEP, "a, "), (1, "é"), (LEAVE, "c"), (KEEP, ", "), (KEEP, "d")] {
             assert_eq!(next(3, fate).unwrap(), expected);
@@ -345,7 +351,7 @@ pub mod tests {
         let mut input = input_of(format!("a{long}<>€b"));
         input.amount(1, true).unwrap().into_string();
         input.marks.push(input.offset());
-        assert_eq!(input.until(b"<>", usize::MAX, true, 1).unwrap().into_string(), long);
+        assert_eq!(until(&mut input, b"<>", usize::MAX, 1).unwrap(), long);
         assert_eq!(input.amount(1, true).unwrap().into_string(), "€");
         input.unmark(true).unwrap();
         assert_eq!(input.amount(usize::MAX, true).unwrap().into_string(), format!("{long}<>€b"));
@@ -366,6 +372,6 @@ pub mod tests {
 
     #[test]
     fn a_string_must_be_utf8() {
-        assert_eq!(input_of(b"\xff\n").until(b"\n", usize::MAX, true, KEEP).err().unwrap().code, libc::EILSEQ);
+        assert_eq!(until(&mut input_of(b"\xff\n"), b"\n", usize::MAX, KEEP).unwrap_err().code, libc::EILSEQ);
     }
 }

@@ -43,8 +43,36 @@ pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: 
     }
 }
 
+/// The leading digits and their power of ten, when one scaling in floating point cannot round them wrongly.
+fn round_quickly(value: f64, places: usize) -> Option<(u64, i32)> {
+    /// Every power that an `f64` holds exactly.
+    const POWERS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+        1e20, 1e21, 1e22,
+    ];
+    const MOST_PLACES: usize = 9;
+    /// Far above the error of one operation on a number with that many digits.
+    const MARGIN: f64 = 1e-4;
+    if places > MOST_PLACES || !value.is_normal() {
+        return None;
+    }
+    let exponent = value.log10().floor() as i32;
+    let shift = places as i32 - exponent;
+    let power = POWERS.get(shift.unsigned_abs() as usize)?;
+    let scaled = if shift < 0 { value / power } else { value * power };
+    let digits = (scaled + 0.5) as u64;
+    let is_clear = (scaled - digits as f64).abs() < 0.5 - MARGIN;
+    (is_clear && scaled >= POWERS[places] && (digits as f64) < POWERS[places + 1]).then_some((digits, exponent))
+}
+
 /// Appends `d.ddd` and returns the power of ten that goes with it.
 fn significand(value: f64, places: usize, out: &mut String) -> i32 {
+    if let Some((digits, exponent)) = round_quickly(value, places) {
+        let start = out.len();
+        out.push_str(itoa::Buffer::new().format(digits));
+        out.insert_str(start + 1, if places > 0 { "." } else { "" });
+        return exponent;
+    }
     _ = write!(out, "{value:.places$e}");
     let mark = out.rfind('e').expect("`{:e}` writes an exponent");
     let exponent = out[mark + 1..].parse().expect("exponents are integers");
@@ -128,8 +156,9 @@ mod tests {
     fn digits_agree_with_the_c_library() {
         let significands = [0.0, 1.0, 1.5, 2.5, 1.125, 9.9999995, 9.5, 1.0 / 3.0, 7.000001];
         let scaled = |power| significands.map(|value| value * 10f64.powi(power));
-        for value in (-9..=22).chain([-310, 300]).flat_map(scaled) {
-            for precision in [0, 1, 2, 6, 12, 17] {
+        let near_ties = (1..2000).flat_map(|step| [f64::from(step) * 0.37, 1.0 + (f64::from(step) + 0.5) * 1e-5]);
+        for value in (-19..=29).chain([-310, 300]).flat_map(scaled).chain(near_ties) {
+            for precision in [0, 1, 2, 6, 9, 12, 17] {
                 for (notation, format) in
                     [(Notation::General, c"%.*g"), (Notation::Decimal, c"%.*f"), (Notation::Exponential, c"%.*e")]
                 {

@@ -17,11 +17,12 @@ fn is_space(byte: u8) -> bool {
 impl Input {
     fn skip(&mut self, mut at: usize, wanted: impl Fn(u8) -> bool) -> Outcome<usize> {
         while self.peek(at)?.is_some_and(&wanted) {
-            at += 1;
+            at += self.ahead()[at..].iter().take_while(|&&byte| wanted(byte)).count();
         }
         Ok(at)
     }
 
+    #[inline]
     fn skip_one(&mut self, at: usize, choices: &[u8]) -> Outcome<usize> {
         Ok(at + usize::from(self.peek(at)?.is_some_and(|byte| choices.contains(&byte))))
     }
@@ -98,13 +99,15 @@ impl Input {
 
     /// Runs `action` on the innermost statement's format, if it has one.
     fn with_format<T>(&mut self, action: impl FnOnce(&mut Self, &mut Format) -> Outcome<T>) -> Outcome<Option<T>> {
-        let Some(mut format) = self.statements.last_mut().and_then(|last| last.format.take()) else { return Ok(None) };
+        let formatted = self.statements.last_mut().filter(|last| last.format.is_some());
+        let Some(mut format) = formatted.and_then(|last| last.format.take()) else { return Ok(None) };
         let outcome = action(self, &mut format);
         self.statements.last_mut().expect("it held the format").format = Some(format);
         outcome.map(Some)
     }
 
     /// The conversion of the next argument, which is used up if `take`.
+    #[inline]
     fn conversion(&mut self, take: bool) -> Outcome<Conversion> {
         let next = |input: &mut Self, format: &mut Format| {
             let conversion = *format.next(|text| input.pattern(text))?;
@@ -138,8 +141,10 @@ impl Input {
             (start, radix_here) = (start + 2, announced);
         }
         let end = self.skip(start, |byte| char::from(byte).is_digit(radix_here))?;
-        let digits = String::from_utf8_lossy(&self.ahead()[start..end]);
-        let size = i128::from_str_radix(&digits, radix_here).ok();
+        let push = |size: u64, &digit| {
+            size.checked_mul(radix_here.into())?.checked_add(char::from(digit).to_digit(radix_here)?.into())
+        };
+        let size = self.ahead()[start..end].iter().try_fold(0, push).filter(|_| end > start).map(i128::from);
         Ok(size.map(|size| (if negative { -size } else { size }, end)))
     }
 
@@ -272,7 +277,7 @@ impl Input {
 /// Opens a statement, which `steeple_read_end` must close whatever the result.
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_begin(handle: Handle) -> i32 {
-    _ = handle.reader().map(|reader| reader.turn.take());
+    _ = handle.reader().map(|reader| reader.input.take());
     with_input(handle, |input| {
         let conversion = input.conversion(true);
         input.begin_statement();
@@ -306,8 +311,8 @@ extern "C" fn steeple_read_finish(handle: Handle) -> i32 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_read_end(handle: Handle) {
     if let Ok(reader) = handle.reader() {
-        reader.input().end_statement();
-        reader.turn.give_up();
+        reader.input.with(Input::end_statement);
+        reader.input.give_up();
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::string::{is_space, items, slice};
 
+#[inline]
 pub fn find(text: &[u8], pattern: &[u8]) -> Option<usize> {
     let found = unsafe { libc::memmem(text.as_ptr().cast(), text.len(), pattern.as_ptr().cast(), pattern.len()) };
     (!found.is_null()).then(|| found.addr() - text.as_ptr().addr())
@@ -42,8 +43,12 @@ unsafe extern "C" fn steeple_text_span(
 /// The size of the leading run of white space, or of anything else.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_text_space_span(bytes: *const u8, size: usize, unicode: bool, space: bool) -> usize {
-    let all = items(unsafe { slice(bytes, size) }, unicode);
-    all.take_while(|item| is_space(item, unicode) == space).map(<[u8]>::len).sum()
+    let text = unsafe { slice(bytes, size) };
+    let plain = text.iter().take_while(|&&byte| byte.is_ascii() && is_space(&[byte], unicode) == space).count();
+    if text.get(plain).is_none_or(u8::is_ascii) {
+        return plain;
+    }
+    items(text, unicode).take_while(|item| is_space(item, unicode) == space).map(<[u8]>::len).sum()
 }
 
 #[cfg(test)]

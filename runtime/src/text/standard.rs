@@ -23,10 +23,16 @@ static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| {
     unsafe { libc::setvbuf(stdout, (&raw mut BUFFER).cast(), libc::_IOFBF, BUFFER_BYTES) };
     io::stdout().is_terminal()
 });
-static OUTPUT: LazyLock<Arc<Channel>> = LazyLock::new(|| open_writer(Sink::Stdout));
-static ERROR: LazyLock<Arc<Channel>> = LazyLock::new(|| open_writer(Sink::Stderr));
-static INPUT: LazyLock<Arc<Channel>> = LazyLock::new(|| Arc::new(Channel::Reader(Reader::new(Stream::stdin()))));
+static CHANNELS: LazyLock<[Channel; 3]> = LazyLock::new(|| {
+    let [output, errors] = [Sink::Stdout, Sink::Stderr].map(|sink| Channel::Writer(Writer::new(sink)));
+    [Channel::Reader(Reader::new(Stream::stdin())), output, errors]
+});
 static WRITERS: Mutex<Vec<Weak<Channel>>> = Mutex::new(Vec::new());
+
+/// These three last for ever, so nothing counts their shares.
+pub fn is_standard(channel: *const Channel) -> bool {
+    CHANNELS.as_ptr_range().contains(&channel)
+}
 
 /// A writer whose buffer is not lost when the program exits or halts.
 pub fn open_writer(sink: Sink) -> Arc<Channel> {
@@ -83,31 +89,28 @@ pub fn write_stdout(bytes: &[u8]) {
 /// Writes out every buffer, unfinished statements included.
 pub fn flush_all() {
     let channels: Vec<_> = WRITERS.lock().iter().filter_map(Weak::upgrade).collect();
-    let writers = channels.iter().filter_map(|channel| Handle(Some(channel)).writer().ok());
-    require_written(writers.map(Writer::flush).fold(flush_stdout(), Result::and));
+    let all = CHANNELS.iter().chain(channels.iter().map(Arc::as_ref));
+    let writers = all.filter_map(|channel| Handle(Some(channel)).writer().ok());
+    require_written(writers.map(Writer::flush_for_exit).fold(Ok(()), Result::and).and(flush_stdout()));
 }
 
-/// The channel of descriptor 0, 1 or 2, with no count of its own.
+/// The channel of descriptor 0, 1 or 2.
 #[unsafe(no_mangle)]
-extern "C" fn steeple_standard_channel(descriptor: i64) -> Handle<'static> {
-    Handle(Some(match descriptor {
-        0 => &INPUT,
-        1 => &OUTPUT,
-        _ => &ERROR,
-    }))
+extern "C" fn steeple_standard_channel(descriptor: usize) -> Handle<'static> {
+    Handle(Some(&CHANNELS[descriptor]))
 }
 
 /// Starts a `write`, `writeln` or `writef`.
 #[unsafe(no_mangle)]
 extern "C" fn steeple_stdout_begin() -> Handle<'static> {
-    let handle = Handle(Some(&OUTPUT));
+    let handle = steeple_standard_channel(1);
     super::writer::steeple_write_begin(handle);
     handle
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_stdout_end(newline: bool, site: u32) {
-    let handle = Handle(Some(&OUTPUT));
+    let handle = steeple_standard_channel(1);
     let outcome = handle.writer().and_then(|writer| writer.finish(newline));
     super::writer::steeple_write_end(handle);
     if let Err(failure) = outcome {

@@ -26,6 +26,16 @@ impl Text {
         }
     }
 
+    /// Keeps the buffer if the new bytes fit.
+    pub fn assign(&mut self, bytes: &[u8], unicode: bool) {
+        if self.owned && bytes.len() < capacity(self.size) {
+            unsafe { finish_buffer(self.bytes, 0, bytes.as_ptr(), bytes.len()) };
+            (self.size, self.length) = (bytes.len(), if unicode { length(bytes) } else { bytes.len() });
+        } else if let Self { bytes: old, owned: true, .. } = std::mem::replace(self, Self::new(bytes, unicode)) {
+            unsafe { steeple_text_free(old) };
+        }
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         unsafe { slice(self.bytes, self.size) }
     }
@@ -39,6 +49,7 @@ impl Text {
 }
 
 /// The bytes of a Chapel string, whose pointer may be null if it is empty.
+#[inline]
 pub unsafe fn slice<'a>(bytes: *const u8, size: usize) -> &'a [u8] {
     if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(bytes, size) } }
 }
@@ -48,6 +59,7 @@ pub fn starts_character(byte: u8) -> bool {
 }
 
 /// The number of code points.
+#[inline]
 pub fn length(text: &[u8]) -> usize {
     if text.is_ascii() {
         return text.len();
@@ -86,8 +98,12 @@ fn character(item: &[u8], unicode: bool) -> Option<char> {
     char::from_u32(codepoint(item)).filter(|character| unicode || character.is_ascii())
 }
 
+#[inline]
 pub fn is_space(item: &[u8], unicode: bool) -> bool {
-    character(item, unicode).is_some_and(char::is_whitespace)
+    match item {
+        [byte] => matches!(byte, b' ' | b'\t'..=b'\r'),
+        _ => character(item, unicode).is_some_and(char::is_whitespace),
+    }
 }
 
 fn capacity(size: usize) -> usize {
@@ -104,22 +120,45 @@ unsafe extern "C" fn steeple_text_append(
     extra_size: usize,
 ) -> *mut u8 {
     let total = size + extra_size;
-    let moves = !owned || capacity(total) > capacity(size);
     unsafe {
-        let target = if moves { libc::malloc(capacity(total)).cast::<u8>() } else { bytes };
+        if owned && total < capacity(size) {
+            return finish_buffer(bytes, size, extra, extra_size);
+        }
+        let target = if owned { libc::realloc(bytes.cast(), capacity(total)) } else { libc::malloc(capacity(total)) }
+            .cast::<u8>();
         if target.is_null() {
             handle_alloc_error(Layout::from_size_align_unchecked(capacity(total), 1));
         }
-        target.add(size).copy_from(slice(extra, extra_size).as_ptr(), extra_size);
-        target.add(total).write(0);
-        if moves {
-            target.copy_from(slice(bytes, size).as_ptr(), size);
+        if !owned && size > 0 {
+            target.copy_from(bytes, size);
         }
-        if moves && owned {
-            steeple_text_free(bytes);
-        }
-        target
+        let within = extra.addr().wrapping_sub(bytes.addr());
+        finish_buffer(target, size, if within < size { target.add(within) } else { extra }, extra_size)
     }
+}
+
+/// Puts `extra` and a NUL after the first `size` bytes.
+#[inline]
+unsafe fn finish_buffer(buffer: *mut u8, size: usize, extra: *const u8, extra_size: usize) -> *mut u8 {
+    unsafe {
+        buffer.add(size).copy_from(slice(extra, extra_size).as_ptr(), extra_size);
+        buffer.add(size + extra_size).write(0);
+    }
+    buffer
+}
+
+/// A text of this one byte, which needs no allocation.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_text_single(byte: u8) -> *const u8 {
+    static ALL: [[u8; 2]; 256] = {
+        let (mut all, mut byte) = ([[0; 2]; 256], 0);
+        while byte < all.len() {
+            all[byte][0] = byte as u8;
+            byte += 1;
+        }
+        all
+    };
+    ALL[usize::from(byte)].as_ptr()
 }
 
 #[unsafe(no_mangle)]

@@ -3,14 +3,14 @@
 //! A statement is `begin`, perhaps `format`, a call for each value, `finish` and `end`. It holds the writer's turn
 //! throughout, and a `serialize` method nests further statements in it. Only `finish` reports a failure.
 
-use super::channel::{Channel, Handle, Turn};
+use super::channel::{Channel, Handle};
 use super::conversion::{Conversion, Format, Kind};
 use super::failure::{Failure, Outcome, status};
-use super::file::Stream;
+use super::file::{File, Stream};
 use super::render::{Value, render};
 use super::standard;
 use super::string::{Text, slice};
-use parking_lot::Mutex;
+use super::turn::Turn;
 use std::sync::Arc;
 
 /// A buffer that reaches this size is sent on.
@@ -28,10 +28,9 @@ pub enum Sink {
 }
 
 pub struct Writer {
-    pub turn: Turn,
     /// False for memory, which nobody can observe.
     visible: bool,
-    output: Mutex<Output>,
+    pub output: Turn<Output>,
 }
 
 #[derive(Default)]
@@ -43,7 +42,7 @@ struct Statement {
 }
 
 #[derive(Default)]
-struct Output {
+pub struct Output {
     sink: Sink,
     buffer: Vec<u8>,
     scratch: String,
@@ -84,13 +83,35 @@ impl Output {
         outcome
     }
 
+    fn flush(&mut self) -> Outcome {
+        self.drain()?;
+        if matches!(self.sink, Sink::Stdout) { standard::flush_stdout() } else { Ok(()) }
+    }
+
     /// Runs a step of a statement, unless an earlier one failed.
+    #[inline]
     fn step(&mut self, action: impl FnOnce(&mut Self) -> Outcome) {
-        if self.failure.is_none() {
-            self.failure = action(self).and_then(|()| self.spill()).err();
+        if self.failure.is_none()
+            && let Err(failure) = action(self).and_then(|()| self.spill())
+        {
+            self.failure = Some(failure);
         }
     }
 
+    #[inline(always)]
+    fn append(&mut self, bytes: &[u8]) {
+        self.step(|output| match bytes.len() < SPILL_BYTES || !output.marks.is_empty() {
+            true => appending(&mut output.buffer)(bytes),
+            false => output.drain().and_then(|()| output.send(bytes)),
+        });
+    }
+
+    #[inline]
+    fn is_formatted(&self) -> bool {
+        self.statements.last().is_some_and(|statement| statement.format.is_some())
+    }
+
+    #[inline]
     fn spill(&mut self) -> Outcome {
         if self.buffer.len() >= SPILL_BYTES { self.drain() } else { Ok(()) }
     }
@@ -144,85 +165,108 @@ impl Output {
 
 impl Writer {
     pub fn new(sink: Sink) -> Self {
-        let visible = !matches!(sink, Sink::Memory);
-        let output = Output { sink, ..Output::default() };
-        Self { turn: Turn::default(), visible, output: Mutex::new(output) }
+        Self { visible: !matches!(sink, Sink::Memory), output: Turn::new(Output { sink, ..Output::default() }) }
     }
 
     fn begin(&self) {
         if self.visible {
             crate::wait();
         }
-        self.turn.take();
-        let mut statement = Statement::default();
-        let mut output = self.output.lock();
-        output.step(|output| output.argument(None).map(|precision| statement.precision = precision));
-        output.statements.push(statement);
-    }
-
-    fn put(&self, value: Value) {
-        self.output.lock().step(|output| output.argument(Some(value)).map(drop));
-    }
-
-    pub fn finish(&self, newline: bool) -> Outcome {
-        let mut output = self.output.lock();
-        output.step(|output| {
-            if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
-                format.finish(appending(&mut output.buffer))?;
+        self.output.take();
+        self.output.with(|output| {
+            let mut precision = output.statements.last().and_then(|outer| outer.precision);
+            if output.is_formatted() {
+                output.step(|output| output.argument(None).map(|given| precision = given));
             }
-            output.buffer.extend(newline.then_some(b'\n'));
-            match output.sink {
-                Sink::Stdout | Sink::Stderr if output.statements.len() == 1 => output.drain(),
-                Sink::Closed => output.drain(),
-                _ => Ok(()),
-            }
+            output.statements.push(Statement { format: None, precision });
         });
-        output.failure.take().map_or(Ok(()), Err)
+    }
+
+    #[inline(always)]
+    fn put(&self, value: Value) {
+        self.output.with(|output| match value {
+            Value::Text(text) if !output.is_formatted() => output.append(text),
+            Value::Integer(value) if !output.is_formatted() && value <= i64::MAX.into() => {
+                output.append(itoa::Buffer::new().format(value as i64).as_bytes())
+            }
+            _ => output.step(|output| output.argument(Some(value)).map(drop)),
+        });
+    }
+
+    #[inline]
+    pub fn finish(&self, newline: bool) -> Outcome {
+        self.output.with(|output| {
+            output.step(|output| {
+                if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
+                    format.finish(appending(&mut output.buffer))?;
+                }
+                if newline {
+                    output.buffer.push(b'\n');
+                }
+                match output.sink {
+                    Sink::Stdout | Sink::Stderr if output.statements.len() == 1 => output.drain(),
+                    Sink::Closed => output.drain(),
+                    _ => Ok(()),
+                }
+            });
+            output.failure.take().map_or(Ok(()), Err)
+        })
     }
 
     fn end(&self) {
-        let mut output = self.output.lock();
-        output.statements.pop();
-        if output.statements.is_empty() {
-            // Left only if a `serialize` method threw, and that error is on its way.
-            output.failure = None;
-        }
-        drop(output);
-        self.turn.give_up();
+        self.output.with(|output| {
+            output.statements.pop();
+            if output.statements.is_empty() {
+                // Left only if a `serialize` method threw, and that error is on its way.
+                output.failure = None;
+            }
+        });
+        self.output.give_up();
     }
 
-    pub fn flush(&self) -> Outcome {
-        let mut output = self.output.lock();
-        output.drain()?;
-        if matches!(output.sink, Sink::Stdout) { standard::flush_stdout() } else { Ok(()) }
+    pub fn flush_for_exit(&self) -> Outcome {
+        self.output.try_with(Output::drain).unwrap_or(Ok(()))
     }
 
     pub fn close(&self) -> Outcome {
-        self.output.lock().marks.clear();
-        let outcome = self.flush();
-        self.output.lock().sink = Sink::Closed;
-        outcome
+        self.output.with(|output| {
+            output.marks.clear();
+            let outcome = output.flush();
+            output.sink = Sink::Closed;
+            outcome
+        })
     }
 
     pub fn is_open(&self) -> bool {
-        !matches!(self.output.lock().sink, Sink::Closed)
+        self.output.with(|output| !matches!(output.sink, Sink::Closed))
+    }
+
+    pub fn file(&self) -> Outcome<File> {
+        self.output.with(|output| match &output.sink {
+            Sink::File(stream) => Ok(stream.file()),
+            Sink::Stdout => unsafe { File::adopt(libc::STDOUT_FILENO, false) },
+            Sink::Stderr => unsafe { File::adopt(libc::STDERR_FILENO, false) },
+            Sink::Memory | Sink::Closed => Err(Failure::closed("fileWriter's file")),
+        })
     }
 
     pub fn offset(&self) -> u64 {
-        let output = self.output.lock();
-        output.buffer.len() as u64 + if let Sink::File(stream) = &output.sink { stream.offset } else { 0 }
+        self.output.with(|output| {
+            output.buffer.len() as u64 + if let Sink::File(stream) = &output.sink { stream.offset } else { 0 }
+        })
     }
 
     pub fn seek(&self, start: i64, end: i64) -> Outcome {
-        let mut output = self.output.lock();
-        if !output.marks.is_empty() {
-            return Err(Failure::invalid("a marked fileWriter cannot seek"));
-        }
-        output.drain()?;
-        match &mut output.sink {
-            Sink::File(stream) => stream.seek(start, end),
-            _ => Err(Failure::new(libc::ESPIPE, "in seek")),
-        }
+        self.output.with(|output| {
+            if !output.marks.is_empty() {
+                return Err(Failure::invalid("a marked fileWriter cannot seek"));
+            }
+            output.drain()?;
+            match &mut output.sink {
+                Sink::File(stream) => stream.seek(start, end),
+                _ => Err(Failure::new(libc::ESPIPE, "in seek")),
+            }
+        })
     }
 }
 
@@ -234,8 +278,11 @@ impl Drop for Writer {
     }
 }
 
+#[inline(always)]
 fn put(handle: Handle, value: Value) {
-    _ = handle.writer().map(|writer| writer.put(value));
+    if let Some(Channel::Writer(writer)) = handle.0 {
+        writer.put(value);
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -245,11 +292,11 @@ pub extern "C" fn steeple_write_begin(handle: Handle) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_write_format(handle: Handle, bytes: *const u8, size: usize) {
-    if let Ok(writer) = handle.writer()
-        && let Some(statement) = writer.output.lock().statements.last_mut()
-    {
+    with_output(handle, |output| {
+        let statement = output.statements.last_mut().expect("a format belongs to a statement");
         statement.format = Some(Format::new(unsafe { slice(bytes, size) }));
-    }
+        Ok(())
+    });
 }
 
 /// Whether the next argument goes to the writer's serializer, which only `writef` can prevent.
@@ -257,13 +304,14 @@ unsafe extern "C" fn steeple_write_format(handle: Handle, bytes: *const u8, size
 extern "C" fn steeple_write_serializes(handle: Handle) -> bool {
     let Ok(writer) = handle.writer() else { return false };
     let mut serializes = true;
-    writer.output.lock().step(|output| {
+    let look_ahead = |output: &mut Output| {
         if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
             let conversion = format.next(appending(&mut output.buffer))?;
             serializes = conversion.kind == Kind::Value && !conversion.has_star();
         }
         Ok(())
-    });
+    };
+    writer.output.with(|output| output.step(look_ahead));
     serializes
 }
 
@@ -318,10 +366,7 @@ unsafe extern "C" fn steeple_write_raw(handle: Handle, bytes: *const u8, size: u
     let bytes = unsafe { slice(bytes, size) };
     status(handle.writer().and_then(|writer| {
         writer.begin();
-        writer.output.lock().step(|output| match size < SPILL_BYTES || !output.marks.is_empty() {
-            true => appending(&mut output.buffer)(bytes),
-            false => output.drain().and_then(|()| output.send(bytes)),
-        });
+        writer.output.with(|output| output.append(bytes));
         let outcome = writer.finish(false);
         writer.end();
         outcome
@@ -329,7 +374,7 @@ unsafe extern "C" fn steeple_write_raw(handle: Handle, bytes: *const u8, size: u
 }
 
 fn with_output(handle: Handle, action: impl FnOnce(&mut Output) -> Outcome) -> i32 {
-    status(handle.writer().and_then(|writer| action(&mut writer.output.lock())))
+    status(handle.writer().and_then(|writer| writer.output.with(action)))
 }
 
 #[unsafe(no_mangle)]
@@ -359,7 +404,7 @@ extern "C" fn steeple_write_unmark(handle: Handle, revert: bool) -> i32 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_write_flush(handle: Handle) -> i32 {
     crate::wait();
-    status(handle.writer().and_then(Writer::flush))
+    with_output(handle, Output::flush)
 }
 
 /// A writer to memory, inside a statement that need not be ended. A negative precision is the default.
@@ -372,7 +417,7 @@ extern "C" fn steeple_memory_writer(precision: i64) -> Handle<'static> {
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_memory_text(handle: Handle, unicode: bool, into: &mut Text) {
-    _ = handle.writer().map(|writer| *into = Text::new(&writer.output.lock().buffer, unicode));
+    _ = handle.writer().map(|writer| *into = writer.output.with(|output| Text::new(&output.buffer, unicode)));
 }
 
 #[cfg(test)]

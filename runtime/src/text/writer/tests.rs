@@ -1,13 +1,13 @@
 use super::{Value::*, *};
 
 fn contents(writer: &Writer) -> String {
-    String::from_utf8(writer.output.lock().buffer.clone()).unwrap()
+    String::from_utf8(writer.output.with(|output| output.buffer.clone())).unwrap()
 }
 
 fn begin_format(format: &'static str) -> Writer {
     let writer = Writer::new(Sink::Memory);
     writer.begin();
-    writer.output.lock().statements[0].format = Some(Format::new(format.as_bytes()));
+    writer.output.with(|output| output.statements[0].format = Some(Format::new(format.as_bytes())));
     writer
 }
 
