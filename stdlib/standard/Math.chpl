@@ -9,11 +9,11 @@ param ln10 = 2.30258509299404568402;
 param pi = 3.14159265358979323846;
 param halfPi = 1.57079632679489661923;
 param quarterPi = 0.785398163397448309616;
-param recipPi = 0.318309886183790671538;
-param twiceRecipPi = 0.636619772367581343076;
-param twiceRecipSqrtPi = 1.12837916709551257390;
+param reciprPi = 0.318309886183790671538;
+param twiceReciprPi = 0.636619772367581343076;
+param twiceReciprSqrtPi = 1.12837916709551257390;
 param sqrt2 = 1.41421356237309504880;
-param recipSqrt2 = 0.707106781186547524401;
+param reciprSqrt2 = 0.707106781186547524401;
 
 inline proc sin(x: real(64)): real(64) do return __primitive("math", "sin", real(64), x);
 inline proc sin(x: real(32)): real(32) do return __primitive("math", "sin", real(32), x);

@@ -30,7 +30,7 @@ reals(0.5: real(32));
 complexes(0.5 - 1.5i);
 complexes((0.5 - 1.5i): complex(64));
 show(e, log2E, log10E, ln2, ln10, pi, halfPi, quarterPi);
-show(recipPi, twiceRecipPi, twiceRecipSqrtPi, sqrt2, recipSqrt2);
+show(reciprPi, twiceReciprPi, twiceReciprSqrtPi, sqrt2, reciprSqrt2);
 
 var (n, small, u) = (-7, 12: int(32), 9: uint);
 writeln((abs(n), abs(u), abs(-2.0i), sgn(n), sgn(u), sgn(-0.5), sgn(3), conj(n), conj(2.0i)));
