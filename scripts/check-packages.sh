@@ -11,6 +11,8 @@ remove_source() { rm -rf "${work:?}/$name" "${CARGO_HOME:-$HOME/.cargo}"/git/{db
 trap 'remove_source; rm -rf "$work"' EXIT
 
 git clone --quiet . "$work/$name"
+# Optimising the compiler would take minutes and show nothing more.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0
 cargo install --quiet --locked --git "file://$work/$name" --root "$work/cargo" --target-dir "$work/$name/target" steeple
 package=$("$work/$name/scripts/package.sh" "$work/cargo/bin/steeple" "$work")
 dpkg-deb --extract "$package" "$work/deb"
@@ -21,4 +23,5 @@ test -s man/man1/steeple.1.gz
 test -s bash-completion/completions/steeple
 for steeple in "$work/cargo/bin/steeple" "$work/deb/usr/bin/steeple"; do
   "$steeple" test --gpu=cpu doc/steeple/examples
+  "$steeple" test --gpu-arch=sm_90 --assemble-only doc/steeple/examples
 done

@@ -50,7 +50,7 @@ open_scratch() {
 set_up_llvm() {
   if on_debian; then
     install_packages build-essential llvm-22-dev clang-22 lld-22 libpolly-22-dev libomp-22-dev \
-      libzstd-dev zlib1g-dev libffi-dev python3
+      libzstd-dev zlib1g-dev libffi-dev python3 gdb
     return
   fi
   local config bin

@@ -52,6 +52,8 @@ fn build_embedded(out: &Path, target: &[&str]) -> PathBuf {
     let mut cargo = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"));
     cargo.args(["rustc", "--quiet", "--profile=embedded", "--target", &triple]).args(target);
     cargo.arg("--target-dir").arg(&folder);
+    // Prelinking drops the runtime's unwind tables, so debuggers and profilers follow these instead.
+    cargo.args(["--", "-Cforce-frame-pointers=yes"]);
     // The result runs on other machines, so the compiler's own flags, such as a target CPU, must not reach it.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTC_WORKSPACE_WRAPPER");
     if env::var("PROFILE").is_ok_and(|profile| profile == "release") {

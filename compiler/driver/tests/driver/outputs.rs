@@ -115,6 +115,19 @@ fn debug_info_names_chapel_lines_on_both_processors() {
 }
 
 #[test]
+fn gdb_stops_in_a_kernel_and_unwinds_to_the_code_that_waits_for_it() {
+    let program = "on here.gpus[0] {\n  var A: [1..9] int;\n  foreach i in 1..9 do\n    A[i] = i;\n  writeln(A);\n}\n";
+    let sandbox = Sandbox::with(&[("a.chpl", program)]);
+    sandbox.steeple("a.chpl -g").succeeds();
+    let mut gdb = sandbox.command("gdb");
+    gdb.args(["-nx", "-batch", "-ex", "break a.chpl:4", "-ex", "run", "-ex", "backtrace", "a"]);
+    run(gdb.env("CHPL_RT_NUM_THREADS_PER_LOCALE", "1"))
+        .says("chpl_gpu_kernel_a_line_3_ () at a.chpl:4")
+        .says("A[i] = i;")
+        .says("in main ()");
+}
+
+#[test]
 fn an_executable_needs_only_the_c_library() {
     let sandbox = Sandbox::with(&[("a.chpl", KERNEL)]);
     sandbox.steeple("a.chpl --gpu-arch=sm_90").succeeds();
