@@ -62,9 +62,30 @@ pub struct Function {
     pub is_iterator: bool,
     /// Declared `inline`.
     pub inline: bool,
+    pub purpose: Option<Purpose>,
     pub locals: IndexVec<Local, LocalDecl>,
     pub label_count: u32,
     pub body: Block,
+}
+
+/// What a function of the library does to rectangular arrays, for passes that reason about its calls. Each takes its
+/// arrays or its domain first, by reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Returns an array whose header and buffer no other array shares.
+    AllocateArray {
+        /// Assigning to the domain resizes the array.
+        resizable: bool,
+        /// Each dimension's positions are its indices from `_low` to `_high`, compared as `I64`s.
+        is_dense: bool,
+    },
+    /// Returns the buffer of a new array.
+    AllocateElements,
+    /// Ends an array whose elements need no dropping.
+    DropArray,
+    DropDomain,
+    /// Exchanges the elements of two arrays, or halts if their shapes differ.
+    SwapArrays,
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +137,7 @@ impl Function {
             result: Type::VOID,
             is_iterator: false,
             inline: false,
+            purpose: None,
             locals: IndexVec::new(),
             label_count: 0,
             body: Block::new(),

@@ -104,6 +104,10 @@ impl Inliner<'_> {
         if summary.is_recursive || callee.linkage != Linkage::Internal {
             return false;
         }
+        // Fusion reads these calls, and a kernel needs to see inside them.
+        if callee.purpose.is_some() && self.budget.is_none() {
+            return false;
+        }
         // Not optional: each call of a procedure that declares shared memory must get its own.
         if callee.inline && summary.size <= MAX_DECLARED_SIZE {
             return true;

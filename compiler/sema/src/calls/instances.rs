@@ -161,6 +161,11 @@ impl Checker<'_> {
             c.declare_outcome(id, &procedure)?;
             let Some(statements) = &procedure.ast.body else { return c.declare_extern(id, &procedure) };
             c.body.function.inline = procedure.ast.is_inline;
+            c.body.function.purpose = match procedure.ast.name.symbol.as_str() {
+                "_allocateElements" if procedure.is_library => Some(steeple_ir::Purpose::AllocateElements),
+                "_swapArrays" if procedure.is_library => Some(steeple_ir::Purpose::SwapArrays),
+                _ => None,
+            };
             c.export_if_declared(&procedure)?;
             c.check_formal_domains(&procedure)?;
             c.declare_out_formals(key, statements)?;

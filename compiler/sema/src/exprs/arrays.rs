@@ -1,6 +1,6 @@
 //! Rectangular arrays: their views, indexing, creation and assignment.
 
-use steeple_ir::{Addressing, BinaryOp, Element, Expr, ParallelKind, Place, PlaceKind, Stmt, View};
+use steeple_ir::{Addressing, BinaryOp, Element, Expr, ParallelKind, Place, PlaceKind, Purpose, Stmt, View};
 use steeple_syntax::ast;
 
 use crate::checker::{Check, Checker};
@@ -109,8 +109,16 @@ impl Checker<'_> {
     /// The domains after the first are those of the element type, for the elements that resizing adds.
     fn allocate_nested_array(&mut self, domains: &[Operand], element: Ty) -> Check<Operand> {
         let mut args: Vec<Value> = domains.iter().map(|domain| domain.clone().borrowed().into()).collect();
-        args.splice(1..1, [element.into(), Value::bool(domains[0].access != Access::Frozen)]);
+        let resizable = domains[0].access != Access::Frozen;
+        args.splice(1..1, [element.into(), Value::bool(resizable)]);
         let array = self.hook("_allocateArray", args)?;
+        if let ([domain], Role::Array) = (domains, array.ty().role())
+            && let Some(allocator) = self.body.block.iter().rev().find_map(Stmt::callee)
+            && self.program.functions[allocator].name == "_allocateArray"
+        {
+            let is_dense = domain.ty.has_unit_stride() && domain.ty.type_arg(1) != Some(Ty::UINT);
+            self.program.functions[allocator].purpose = Some(Purpose::AllocateArray { resizable, is_dense });
+        }
         Ok(self.own(array)?.with_access(Access::Mutable))
     }
 

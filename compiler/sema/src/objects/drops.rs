@@ -1,6 +1,6 @@
 //! Deinitialisation, and which types need it.
 
-use steeple_ir::{BinaryOp, Callee, Expr, Function, FunctionId, Intrinsic, Linkage, Place, Stmt, Type};
+use steeple_ir::{BinaryOp, Callee, Expr, Function, FunctionId, Intrinsic, Linkage, Place, Purpose, Stmt, Type};
 
 use crate::calls::Call;
 use crate::checker::{Check, Checker};
@@ -91,6 +91,11 @@ impl Checker<'_> {
         let value = self.receive_argument("value", &crate::calls::Shape::Reference(ty, Access::Mutable))?;
         self.body.caller_site = Some(self.body.function.add_param("site", Type::U32));
         let operand = self.operand(value.clone())?;
+        self.body.function.purpose = match (ty.role(), ty.type_arg(0)) {
+            (Role::Array, Some(element)) if self.is_plain(element)? => Some(Purpose::DropArray),
+            (Role::Domain, _) => Some(Purpose::DropDomain),
+            _ => None,
+        };
         match (ty.kind(), ty.management()) {
             (TyKind::Record(record), _) => {
                 self.scope = self.aggregates[record.decl].scope;
