@@ -49,6 +49,14 @@ pub fn launched(gpu: Locale, launch: &Launch) {
     }
 }
 
+/// Counts launches that the source states and the optimiser saved. It saves none where they may be traced.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_count_launches(count: i64) {
+    if IS_COUNTING.load(Relaxed) && HIDDEN.get() == 0 && crate::tasks::steeple_here() != HOST {
+        COUNTS[Counter::Launches as usize].fetch_add(count as u64, Relaxed);
+    }
+}
+
 pub fn copied(target: Locale, source: Locale, bytes: usize, site: u32) {
     let record = |counter, gpu, route: Arguments| {
         record(counter, gpu, site, format_args!("copy from {route}, {bytes} bytes, commid 0"))

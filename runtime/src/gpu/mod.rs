@@ -1,5 +1,6 @@
 //! GPUs: finding them, and everything that tasks ask of them.
 
+mod activity;
 mod algorithm;
 mod cache;
 mod cpu;
@@ -10,6 +11,7 @@ mod hip;
 mod images;
 mod launch;
 mod log;
+pub mod pinning;
 mod queue;
 mod staging;
 mod strided;
@@ -136,6 +138,7 @@ pub fn enter(locale: Locale) {
 
 pub fn allocate_buffer(locale: Locale, bytes: usize, site: u32) -> Wide {
     let address = work::with(|work| work.queues.on(locale, site).allocate(bytes, site));
+    activity::record(activity::Activity::Buffer);
     Gpu::of(locale).buffers.write().insert(address, bytes);
     Wide::new(locale, address)
 }

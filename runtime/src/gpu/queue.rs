@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::activity::{self, Activity};
 use super::device::{BoxCopy, Device, Direction, Fault, Result, Shape, Stream};
-use super::{Gpu, or_halt};
+use super::{Gpu, or_halt, pinning};
 use crate::abi::{Kernel, Locale, NO_SITE, Wide};
 use crate::memory;
 
@@ -45,6 +46,7 @@ impl Queue {
 
     pub fn finish(&mut self) {
         if self.is_pending {
+            activity::record(Activity::Wait);
             self.enqueue(NO_SITE, |stream| stream.synchronize());
             self.is_pending = false;
         }
@@ -65,6 +67,7 @@ impl Queue {
     }
 
     pub unsafe fn copy(&mut self, copy: &BoxCopy, site: u32) {
+        pinning::copying(self.device, copy);
         self.enqueue(site, |stream| unsafe { stream.copy(copy) });
     }
 
@@ -98,6 +101,7 @@ impl Queue {
     pub unsafe fn launch(&mut self, kernel: &'static Kernel, shape: Shape, params: &[u8], site: u32) {
         self.enqueue(site, |stream| unsafe { stream.launch(kernel, shape, params, site) });
         self.last_launch = Some(site);
+        activity::record(Activity::Launch);
     }
 
     pub fn lend(&mut self, site: u32) -> usize {

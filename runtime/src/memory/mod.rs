@@ -9,7 +9,7 @@ use crate::{gpu, program, tasks};
 
 pub const BUFFER_ALIGNMENT: usize = 256;
 const OBJECT_ALIGNMENT: usize = 16;
-const PAGE_BYTES: usize = 4096;
+pub const PAGE_BYTES: usize = 4096;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Fills memory that should not be read, so that a read gives a conspicuous value.
 pub const POISON: u8 = 0xA5;
@@ -114,6 +114,11 @@ pub extern "C" fn steeple_allocate_buffer(bytes: i64, site: u32) -> Wide {
             unsafe { buffer.write_bytes(POISON, OBJECT_ALIGNMENT) };
             Wide(buffer as usize)
         }
+        HOST if let Some(bytes) = gpu::pinning::lockable_size(bytes).filter(|_| !program::has_visible_heap()) => {
+            let start = allocate_heap(bytes, PAGE_BYTES, site) as usize;
+            gpu::pinning::allocated(start, bytes);
+            Wide(start)
+        }
         HOST => Wide(allocate_heap(bytes, BUFFER_ALIGNMENT, site) as usize),
         locale => gpu::allocate_buffer(locale, bytes, site),
     }
@@ -122,7 +127,10 @@ pub extern "C" fn steeple_allocate_buffer(bytes: i64, site: u32) -> Wide {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn steeple_free_buffer(buffer: Wide) {
     match buffer.locale() {
-        HOST => unsafe { free_heap(buffer.address() as *mut u8, BUFFER_ALIGNMENT) },
+        HOST => {
+            gpu::pinning::freeing(buffer.address());
+            unsafe { free_heap(buffer.address() as *mut u8, BUFFER_ALIGNMENT) }
+        }
         _ => unsafe { gpu::free_buffer(buffer) },
     }
 }

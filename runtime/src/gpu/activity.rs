@@ -1,0 +1,22 @@
+//! Counts what GPUs are really asked to do, where `diagnostics` counts what the source states.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// In the order of the fields of `gpuActivity`.
+pub enum Activity {
+    Launch,
+    Wait,
+    Buffer,
+    PageLock,
+}
+
+static COUNTS: [AtomicU64; 4] = [const { AtomicU64::new(0) }; 4];
+
+pub fn record(activity: Activity) {
+    COUNTS[activity as usize].fetch_add(1, Relaxed);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_gpu_activity(field: i64) -> i64 {
+    COUNTS[field as usize].load(Relaxed) as i64
+}
