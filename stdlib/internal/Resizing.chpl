@@ -92,7 +92,9 @@ class _ArrayFollower: _Follower {
     const newDims = (dims: c_ptr(oldDims.type)).deref();
     const newLayout = _denseLayout(newDims);
     header.dom._dims = newDims;
-    if newLayout == oldLayout then return;
+    // Fusion leaves no buffer to an array whose elements it computes where they are read.
+    if oldData == nil then header.layout = newLayout;
+    if oldData == nil || newLayout == oldLayout then return;
 
     if isArrayType(eltType) then
       if recipe == nil && _elementCount(oldLayout) > 0 then recipe = _recipeLike(oldData[0]);

@@ -332,6 +332,13 @@ impl<'a> Emitter<'a> {
         self.extend(body);
     }
 
+    /// A loop that the source does not state, so that `--report-gpu` does not list it.
+    pub fn parallel(&self, origin: SiteId, axes: Vec<Axis>, body: Block) -> Parallel {
+        let (reductions, scan, start, finish, gpu) = Default::default();
+        let (site, kind) = (Expr::site(origin), ParallelKind::Initialise);
+        Parallel { origin, site, kind, axes, reductions, scan, start, body, finish, gpu }
+    }
+
     pub fn repeat_while(&mut self, condition: impl Operand, body: impl FnOnce(&mut Self)) {
         let label = self.function.add_label();
         let body = self.nested(|e| {

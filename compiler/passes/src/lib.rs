@@ -2,7 +2,9 @@
 
 mod calls;
 mod declared_bounds;
+mod dependence;
 mod emit;
+mod fusion;
 mod gpu_locales;
 mod inline;
 mod iterators;
@@ -33,6 +35,7 @@ const PIPELINE: &[Pass] = &[
     ("inline", Level::NoIterators, |program, options, _| inline::run(program, options)),
     ("reachability", Level::NoIterators, |program, _, _| reachability::run(program)),
     ("gpu locales", Level::NoIterators, |program, _, _| gpu_locales::run(program)),
+    ("fusion", Level::NoIterators, fusion::run),
     ("parallel", Level::Low, parallel::lower),
     ("simplify", Level::Low, |program, options, _| simplify::run(program, options)),
     ("reachability", Level::Low, |program, _, _| reachability::run(program)),

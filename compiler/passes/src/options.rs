@@ -44,12 +44,18 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// The parallel loops, for `--report-gpu`.
     pub loops: Vec<LoopReport>,
+    /// What was done to the loop at each site, or what prevented it, also for `--report-gpu`.
+    pub notes: Vec<(SiteId, String)>,
     /// Each pass that ran, in order.
     pub timings: Vec<(&'static str, Duration)>,
     pub(crate) trails: Trails,
 }
 
 impl Report {
+    pub(crate) fn note(&mut self, site: SiteId, text: impl Into<String>) {
+        self.notes.push((site, text.into()));
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }

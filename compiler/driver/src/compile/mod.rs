@@ -113,7 +113,7 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
     let report = steeple_passes::run(&mut program, &pass_options(flags, &target));
     report.timings.iter().for_each(|(pass, time)| session.record(pass, *time));
     if flags.report_gpu {
-        print!("{}", loop_report::render(&report.loops, &program));
+        print!("{}", loop_report::render(&report, &program));
     }
     show(&report.diagnostics)?;
     show(&limits::check(&program, target.device))?;

@@ -6,6 +6,7 @@ mod command_line;
 mod cub;
 mod hip;
 mod outputs;
+mod random_programs;
 mod sandbox;
 mod test_runner;
 mod toolkits;

@@ -3,10 +3,10 @@
 //! Assumes that iterators are gone. Afterwards only low-level IR remains, every dereferenced pointer is narrow, and
 //! a function that nothing reaches has no code. Generated code calls the runtime as docs/internals/runtime.md says.
 
-mod access;
+pub mod access;
 mod capture;
 mod device;
-mod effects;
+pub mod effects;
 mod element;
 mod eligibility;
 mod hoist;
@@ -18,7 +18,7 @@ mod outline;
 mod outliner;
 mod parts;
 pub mod serial;
-mod side;
+pub mod side;
 mod task;
 #[cfg(test)]
 mod tests;

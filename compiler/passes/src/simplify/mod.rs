@@ -66,7 +66,7 @@ fn renumber(function: &mut Function) {
 }
 
 /// Whether evaluating this node can fail a bounds check.
-fn may_halt(node: Node) -> bool {
+pub fn may_halt(node: Node) -> bool {
     node.any(&mut |node| {
         matches!(node, Node::Place(Place { kind: PlaceKind::Element(element), .. })
             if matches!(element.addressing, Addressing::CheckedIndex(_)))

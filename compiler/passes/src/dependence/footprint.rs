@@ -1,0 +1,439 @@
+//! What one statement reads and writes, with array elements named by array and by subscript.
+
+use std::slice;
+
+use steeple_ir::visit::{Node, any_stmt};
+use steeple_ir::*;
+
+use super::facts::{Facts, header_of, keeps_facts, whole_array};
+use super::purpose;
+use super::terms::{Kind, Moment, Term, Variable};
+use crate::parallel::access::{Access, Definitions, Memory, Root};
+use crate::parallel::effects::Summaries;
+use crate::parallel::side::Side;
+
+/// The position on one of the loop's axes, if any, plus an offset that is the same in every iteration.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Subscript {
+    pub axis: Option<usize>,
+    pub offset: Term,
+}
+
+/// Whether different iterations of a loop of this rank name different elements.
+pub fn is_one_to_one(subscripts: &[Subscript], rank: usize) -> bool {
+    (0..rank).all(|axis| subscripts.iter().filter(|at| at.axis == Some(axis)).count() == 1)
+}
+
+/// The one barrier that leaves a footprint complete.
+pub const REMOTE_COPY: &str = "a copy that may be between locales";
+
+/// One mention of an array's elements.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    /// The header of the array that holds the elements, if that is known.
+    pub header: Option<Term>,
+    /// The header of a whole array, or all that makes a slice what it is.
+    pub identity: Term,
+    pub view: View,
+    /// Absent when any or all of the elements may be meant.
+    pub element: Option<Element>,
+    pub sizes: Vec<Term>,
+    /// The element by its positions and by its indices, where each has this simple form.
+    pub positions: Option<Vec<Subscript>>,
+    pub indices: Option<Vec<Subscript>>,
+    pub is_write: bool,
+    /// A store of the whole element that every iteration makes.
+    pub is_certain: bool,
+}
+
+impl Touch {
+    /// Two whole arrays are one array, or share nothing.
+    pub fn is_whole_array(&self) -> bool {
+        self.header == Some(self.identity)
+    }
+
+    /// The constant that each position is ahead of the loop's own, if the axes are the dimensions in order.
+    pub fn shifts(&self, facts: &Facts) -> Option<Vec<i64>> {
+        let shift = |(d, at): (usize, &Subscript)| facts.terms.as_int(at.offset).filter(|_| at.axis == Some(d));
+        self.positions.as_ref()?.iter().enumerate().map(shift).collect()
+    }
+
+    /// Whether a loop of these extents names each element once, at its own position.
+    pub fn spans(&self, facts: &Facts, extents: &[Term]) -> bool {
+        self.sizes == extents && self.shifts(facts).is_some_and(|shifts| shifts.iter().all(|&shift| shift == 0))
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.element.as_ref().is_some_and(|element| matches!(element.addressing, Addressing::CheckedIndex(_)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    /// Why nothing may move across the statement. The rest is then incomplete.
+    pub barrier: Option<&'static str>,
+    pub may_halt: bool,
+    /// Everything but elements.
+    pub reads: Vec<Access>,
+    pub writes: Vec<Access>,
+    pub touches: Vec<Touch>,
+    /// The arrays whose headers it reads.
+    pub headers: Vec<Term>,
+    /// The header of the array that it ends.
+    pub dropped: Option<Term>,
+    /// Of a parallel loop.
+    pub extents: Vec<Term>,
+    pub has_inner_loop: bool,
+}
+
+pub struct Item {
+    pub stmt: Stmt,
+    pub footprint: Footprint,
+}
+
+impl Item {
+    /// A parallel loop whose footprint is complete.
+    pub fn as_loop(&self) -> Option<&Parallel> {
+        match &self.stmt {
+            Stmt::Parallel(parallel) if self.footprint.barrier.is_none() => Some(parallel),
+            _ => None,
+        }
+    }
+}
+
+impl Facts<'_, '_> {
+    /// Examines a statement, and moves past it.
+    pub fn item(&mut self, stmt: Stmt) -> Item {
+        let footprint = self.footprint(&stmt);
+        self.step(&stmt);
+        Item { stmt, footprint }
+    }
+
+    pub fn footprint(&mut self, stmt: &Stmt) -> Footprint {
+        let (mark, start) = (self.mark(), self.tick());
+        let mut examiner = Examiner { facts: self, start, found: Footprint::default() };
+        examiner.top(stmt);
+        let found = examiner.found;
+        self.rewind(mark);
+        found
+    }
+
+    fn headers_may_alias(&self, first: Term, second: Term) -> bool {
+        let is_newer = |new, old| self.is_owned(new) && self.terms.birth(old) < self.terms.birth(new);
+        first == second
+            || !(self.is_owned(first) && self.is_owned(second) || is_newer(first, second) || is_newer(second, first))
+    }
+
+    pub fn may_alias(&self, first: &Touch, second: &Touch) -> bool {
+        first.view.data.ty == second.view.data.ty
+            && first.header.zip(second.header).is_none_or(|(first, second)| self.headers_may_alias(first, second))
+    }
+
+    /// Whether `writer` may change or end something that `other` uses, leaving aside one element meeting another.
+    fn disturbs_beyond_elements(&self, writer: &Footprint, other: &Footprint) -> bool {
+        let types = self.e.types();
+        let meet = |a: &Access, b: &Access| a.overlaps(b, types, &|local| self.is_exposed(Variable::Local(local)));
+        let buffer = |touch: &Touch| Access::through(types, touch.view.data.ty, None);
+        let used = || other.reads.iter().chain(&other.writes);
+        writer.writes.iter().any(|write| {
+            used().any(|access| meet(write, access)) || other.touches.iter().any(|touch| meet(write, &buffer(touch)))
+        }) || writer.touches.iter().any(|touch| touch.is_write && used().any(|access| meet(&buffer(touch), access)))
+            || writer.dropped.is_some_and(|dropped| {
+                other.headers.iter().any(|&header| self.headers_may_alias(dropped, header))
+                    || other.touches.iter().any(|touch| touch.header.is_none())
+                    || used().any(|access| matches!(access.root, Root::Pointee(Memory::Any, _)))
+            })
+    }
+
+    /// Whether `writer` may change or end something that `other` uses.
+    pub fn disturbs(&self, writer: &Footprint, other: &Footprint) -> bool {
+        let mut stores = writer.touches.iter().filter(|touch| touch.is_write);
+        writer.barrier.or(other.barrier).is_some()
+            || self.disturbs_beyond_elements(writer, other)
+            || stores.any(|store| other.touches.iter().any(|touch| self.may_alias(store, touch)))
+    }
+
+    /// Whether two statements must stay in order.
+    pub fn conflict(&self, first: &Footprint, second: &Footprint) -> bool {
+        first.may_halt && second.may_halt || self.disturbs(first, second) || self.disturbs(second, first)
+    }
+
+    pub fn conflict_beyond_elements(&self, first: &Footprint, second: &Footprint) -> bool {
+        self.disturbs_beyond_elements(first, second) || self.disturbs_beyond_elements(second, first)
+    }
+}
+
+struct Examiner<'f, 'a, 'p> {
+    facts: &'f mut Facts<'a, 'p>,
+    /// A term born before this has one value throughout the statement.
+    start: Moment,
+    found: Footprint,
+}
+
+impl Examiner<'_, '_, '_> {
+    fn top(&mut self, stmt: &Stmt) {
+        let program = &*self.facts.e.program;
+        if let (Stmt::Call { result, args, .. }, true) = (stmt, keeps_facts(program, stmt)) {
+            return self.library_call(purpose(program, stmt), *result, args);
+        }
+        self.operands(stmt);
+        match stmt {
+            Stmt::Parallel(parallel) => self.parallel(stmt, parallel),
+            Stmt::Transfer { target, source, .. } => {
+                if !self.found.touches.is_empty() {
+                    self.found.barrier = Some("an access to an element");
+                }
+                for (view, is_write) in [(target, true), (source, false)] {
+                    let touch = Touch { is_write, ..self.touch(view) };
+                    if !touch.header.is_some_and(|header| self.facts.is_here(header)) {
+                        self.found.barrier.get_or_insert(REMOTE_COPY);
+                    }
+                    self.found.headers.extend(touch.header);
+                    self.found.touches.push(touch);
+                }
+                // The operands say all that the summary would, which takes a transfer as opaque.
+                return stmt.for_each_operand(|node| self.read_operand(node));
+            }
+            _ => {
+                self.stmt(stmt, false);
+                if !self.found.touches.is_empty() {
+                    self.found.barrier = Some("an access to an element");
+                }
+                if self.found.may_halt {
+                    self.found.barrier = Some("a check that may halt");
+                }
+            }
+        }
+        if self.found.barrier.is_none() {
+            self.summarise(stmt);
+        }
+    }
+
+    fn read_operand(&mut self, node: Node) {
+        let mut read = |place: &Place| {
+            self.found.reads.extend(Definitions::default().resolve(self.facts.e.types(), place));
+        };
+        if let Node::Place(place) = node {
+            read(place);
+        }
+        node.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Load(place), .. }) = node {
+                read(place);
+            }
+        });
+    }
+
+    fn library_call(&mut self, purpose: Option<Purpose>, result: Option<Local>, args: &[Expr]) {
+        for arg in args {
+            self.node(Node::Expr(arg), None);
+            self.read_operand(Node::Expr(arg));
+        }
+        let accesses = |facts: &Facts, place: &Place| Definitions::default().resolve(facts.e.types(), place);
+        if let Some(purpose) = purpose {
+            let operand = self.facts.e.deref(&args[0]);
+            match result {
+                Some(result) => {
+                    self.found.reads.extend(accesses(self.facts, &operand));
+                    self.found.writes.extend(accesses(self.facts, &self.facts.e.place(result)));
+                }
+                None => self.found.writes.extend(accesses(self.facts, &operand)),
+            }
+            if purpose == Purpose::DropArray {
+                let array = self.facts.read(&operand);
+                self.found.dropped = Some(self.facts.terms.member(array, 0));
+            }
+        }
+        if !self.found.touches.is_empty() {
+            self.found.barrier = Some("an access to an element");
+        }
+    }
+
+    fn parallel(&mut self, stmt: &Stmt, parallel: &Parallel) {
+        if !self.found.touches.is_empty() {
+            self.found.barrier = Some("an access to an element");
+        }
+        self.found.extents = parallel.axes.iter().map(|axis| self.facts.eval(&axis.extent)).collect();
+        self.found.may_halt |= parallel.gpu.assertion == Some(GpuAssertion::OnGpu);
+        self.facts.open(stmt);
+        for (number, axis) in parallel.axes.iter().enumerate() {
+            let position = self.facts.terms.intern(Kind::Axis(number));
+            self.facts.set(Variable::Local(axis.position), position);
+        }
+        let mark = self.facts.mark();
+        stmt.for_each_block(|block| {
+            let is_per_iteration = std::ptr::eq(block, &parallel.body)
+                || parallel.scan.as_ref().is_some_and(|scan| std::ptr::eq(block, &scan.consume));
+            self.block(block, is_per_iteration);
+            self.facts.rewind(mark);
+        });
+    }
+
+    fn block(&mut self, block: &[Stmt], is_certain: bool) {
+        for stmt in block {
+            self.operands(stmt);
+            self.stmt(stmt, is_certain);
+            self.facts.step(stmt);
+        }
+    }
+
+    fn operands(&mut self, stmt: &Stmt) {
+        if !matches!(stmt, Stmt::Assign(..)) {
+            stmt.for_each_operand(|node| self.node(node, None));
+        }
+    }
+
+    /// All that `operands` leaves out.
+    fn stmt(&mut self, stmt: &Stmt, is_certain: bool) {
+        match stmt {
+            Stmt::Assign(place, value) => {
+                self.node(Node::Expr(value), None);
+                self.node(Node::Place(place), Some(is_certain));
+            }
+            Stmt::Halt { .. } => self.found.may_halt = true,
+            Stmt::Parallel(_) | Stmt::Loop(..) | Stmt::Counted { .. } => self.found.has_inner_loop = true,
+            Stmt::Let(..) | Stmt::If { .. } | Stmt::Block(..) | Stmt::Break(_) | Stmt::Line(_) => {}
+            Stmt::Call { callee: Callee::Intrinsic(_), .. } => {
+                self.found.barrier = Some("an atomic or thread-level operation");
+            }
+            Stmt::Print(_) => self.found.barrier = Some("output"),
+            _ => self.found.barrier = Some("a call"),
+        }
+        let mut has_blocks = false;
+        stmt.for_each_block(|_| has_blocks = true);
+        if has_blocks {
+            let outside = self.facts.mark();
+            self.facts.open(stmt);
+            let inside = self.facts.mark();
+            stmt.for_each_block(|block| {
+                self.block(block, false);
+                self.facts.rewind(inside);
+            });
+            self.facts.rewind(outside);
+        }
+    }
+
+    /// `store` is given for a place that is assigned, and tells whether that is certain.
+    fn node(&mut self, node: Node, store: Option<bool>) {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::InKernel | ExprKind::Function(_), .. }) => {
+                self.found.barrier = Some("a call");
+            }
+            Node::Expr(Expr { kind: ExprKind::Address(place), .. })
+                if let PlaceKind::Element(_) = place.root().kind =>
+            {
+                self.found.barrier = Some("a reference to an element");
+            }
+            Node::Place(place) => match &place.kind {
+                PlaceKind::Member(base, _) if store.is_some() => {
+                    return self.node(Node::Place(base), Some(false));
+                }
+                PlaceKind::Index(base, index) if store.is_some() => {
+                    self.node(Node::Expr(index), None);
+                    return self.node(Node::Place(base), Some(false));
+                }
+                PlaceKind::Deref(pointer) if self.facts.is_buffer_pointer(pointer) => {
+                    self.found.barrier = Some("an access through a pointer");
+                }
+                PlaceKind::Element(element) => {
+                    let touch = self.element(element);
+                    self.found.may_halt |= touch.is_checked();
+                    self.found.headers.extend(touch.header);
+                    self.found.touches.push(Touch {
+                        is_write: store.is_some(),
+                        is_certain: store == Some(true),
+                        ..touch
+                    });
+                }
+                _ if let Some((pointer, _)) = header_of(&self.facts.e.program.types, place) => {
+                    let pointer = pointer.clone();
+                    let header = self.facts.eval(&pointer);
+                    if !self.found.headers.contains(&header) {
+                        self.found.headers.push(header);
+                    }
+                }
+                _ => {}
+            },
+            Node::Expr(_) => {}
+        }
+        node.for_each_child(|child| self.node(child, None));
+    }
+
+    fn touch(&mut self, view: &View) -> Touch {
+        let facts = &mut *self.facts;
+        let layout = facts.read(&view.layout);
+        let (slot, offset) = match &view.data.kind {
+            ExprKind::Binary(BinaryOp::Offset, base, offset) => (&**base, facts.eval(offset)),
+            _ => (&view.data, facts.terms.int(0)),
+        };
+        let slot = match &slot.kind {
+            ExprKind::Load(place) => {
+                let address = facts.e.address(place);
+                facts.eval(&address)
+            }
+            _ => facts.unknown(),
+        };
+        let header = facts.header_with_data_at(slot).filter(|&header| facts.terms.birth(header) < self.start);
+        let identity = match header {
+            Some(header) if whole_array(facts.e.types(), view).is_some() => header,
+            _ => facts.terms.intern(Kind::Aggregate(vec![slot, offset, layout])),
+        };
+        let sizes = facts.terms.member(layout, LayoutField::Size as u32);
+        let sizes = (0..view.rank).map(|dimension| facts.terms.member(sizes, dimension)).collect();
+        let (element, positions, indices, is_write, is_certain) = Default::default();
+        Touch { header, identity, view: view.clone(), element, sizes, positions, indices, is_write, is_certain }
+    }
+
+    fn element(&mut self, element: &Element) -> Touch {
+        let mut touch = Touch { element: Some(element.clone()), ..self.touch(&element.view) };
+        if self.facts.terms.birth(touch.identity) >= self.start {
+            return touch;
+        }
+        let given: Vec<_> = element.subscripts.iter().map(|subscript| self.facts.eval(subscript)).collect();
+        let is_position = element.addressing == Addressing::Position;
+        let mut other = Vec::new();
+        for (dimension, &subscript) in (0..).zip(&given) {
+            let first = element.view.dimension(self.facts.e.types(), LayoutField::First, dimension);
+            let first = self.facts.eval(&first);
+            other.push(self.facts.terms.add(subscript, if is_position { 1 } else { -1 }, first));
+        }
+        let given = self.subscripts(&given);
+        let other = self.subscripts(&other).filter(|_| !element.view.strided);
+        (touch.positions, touch.indices) = if is_position { (given, other) } else { (other, given) };
+        touch
+    }
+
+    fn subscripts(&mut self, values: &[Term]) -> Option<Vec<Subscript>> {
+        let terms = &mut self.facts.terms;
+        let subscript = |&value: &Term| {
+            let axis = terms.expand(value).1.into_iter().find_map(|(part, multiple)| match *terms.kind(part) {
+                Kind::Axis(axis) if multiple == 1 => Some((part, axis)),
+                _ => None,
+            });
+            let offset = axis.map_or(value, |(position, _)| terms.add(value, -1, position));
+            (terms.birth(offset) < self.start).then_some(Subscript { axis: axis.map(|(_, axis)| axis), offset })
+        };
+        values.iter().map(subscript).collect()
+    }
+
+    /// Takes all accesses but those to elements from the summary of a statement that calls nothing.
+    fn summarise(&mut self, stmt: &Stmt) {
+        let (e, block) = (&*self.facts.e, slice::from_ref(stmt));
+        debug_assert!(!any_stmt(block, &mut |stmt| stmt.callee().is_some()));
+        let effects = Summaries::default().block(e.program, &e.function, block, Side::Device);
+        if effects.obstacle.is_some() {
+            self.found.barrier = Some("code that a kernel cannot run");
+        }
+        let mut inner = Definitions::of(e.types(), block).declared;
+        if let Stmt::Let(local, _) = stmt {
+            inner.remove(local);
+            self.found.writes.extend(Definitions::default().resolve(e.types(), &e.place(*local)));
+        }
+        let is_kept = |access: &Access| match access.root {
+            Root::Local(local) => !inner.contains(&local),
+            Root::Pointee(Memory::Buffer, _) => false,
+            _ => true,
+        };
+        self.found.reads.extend(effects.reads.into_iter().filter(is_kept));
+        self.found.writes.extend(effects.writes.into_iter().filter(is_kept));
+    }
+}
