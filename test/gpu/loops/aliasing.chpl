@@ -17,6 +17,10 @@ proc overlap(ref Low, ref High) {
   forall i in 1..1 { Low[2] = 50; High[3] = High[2] + 1; }
 }
 
+proc steps(p: c_ptr(int), const ref x: int, ref Out) {
+  for i in 1..3 { p.deref() += 1; const now = x; Out[i] = now; }
+}
+
 proc run() {
   var A: [1..3] int;
   var x = 1;
@@ -59,6 +63,9 @@ proc run() {
 
   var t = (1, 2);
   for i in 1..3 { t(0) += A[i]; A[i] = t(0); }
+  write(" ", A[3]);
+
+  steps(c_ptrTo(x), x, A);
   write(" ", A[3]);
 
   var D = {1..2};

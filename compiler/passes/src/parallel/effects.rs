@@ -28,6 +28,8 @@ pub struct Effects {
     /// Updates memory atomically, so other tasks may be updating the same.
     pub uses_atomics: bool,
     pub asks_here: bool,
+    /// Follows a C pointer, which is taken to lead to a buffer although it might lead to a variable.
+    pub follows_c_pointers: bool,
     /// Compares pointers, or takes one as a number.
     inspects_pointers: bool,
     /// Computes a C pointer.
@@ -232,6 +234,10 @@ impl Examiner<'_> {
             Node::Expr(Expr { kind: ExprKind::Load(place), .. }) => self.read(place),
             Node::Expr(Expr { kind: ExprKind::Function(_), .. }) => self.obstruct(Cause::ProcedureValue),
             Node::Place(Place { kind: PlaceKind::Element(element), .. }) => self.read(&element.view.layout),
+            Node::Place(Place { kind: PlaceKind::Deref(pointer), .. }) => {
+                let target = Access::through(&self.program.types, pointer.ty, None);
+                self.found.follows_c_pointers |= target.root == Root::Pointee(Memory::Buffer, None);
+            }
             Node::Place(Place { kind: PlaceKind::Global(global), .. }) => self.found.globals.extend([global]),
             _ => {}
         }
@@ -275,6 +281,7 @@ impl Examiner<'_> {
         use Intrinsic::*;
         // An atomic load counts as a write, so that it is never made from a copy.
         if intrinsic.is_atomic() || intrinsic == MoveBytes {
+            self.found.follows_c_pointers = true;
             self.write_through(&args[0]);
             self.read_through(&args[usize::from(intrinsic == MoveBytes)]);
         }
@@ -311,6 +318,7 @@ impl Examiner<'_> {
         found.knows_threads |= callee.knows_threads;
         found.cooperative |= callee.cooperative;
         found.uses_atomics |= callee.uses_atomics;
+        found.follows_c_pointers |= callee.follows_c_pointers;
         found.asks_here |= callee.asks_here;
         found.inspects_pointers |= callee.inspects_pointers;
         found.makes_pointers |= callee.makes_pointers;

@@ -165,15 +165,21 @@ fn element_size(e: &Emitter, data: &Expr) -> Expr {
     e.size_of(e.deref(data).ty)
 }
 
-/// The bytes that a view's elements span, relative to its data.
-pub fn byte_extent(e: &Emitter, view: &View) -> [Expr; 2] {
+/// The bytes that a view's elements span, relative to its data. `ascends` if no step is negative.
+pub fn byte_extent(e: &Emitter, view: &View, ascends: bool) -> [Expr; 2] {
     let (mut lowest, mut highest, mut is_empty) = (Expr::i64(0), Expr::i64(0), Expr::bool(false));
     for (size, step) in dimensions(e, view, Size).iter().zip(dimensions(e, view, Step)) {
         let reach = size.minus(1).times(step);
-        (lowest, highest) = (reach.at_most(0).plus(lowest), reach.at_least(0).plus(highest));
+        (lowest, highest) = match ascends {
+            true => (lowest, reach.plus(highest)),
+            false => (reach.at_most(0).plus(lowest), reach.at_least(0).plus(highest)),
+        };
         is_empty = size.below(1).or(is_empty);
     }
-    [lowest, highest.plus(1)].map(|elements| is_empty.choose(0, elements.times(element_size(e, &view.data))))
+    [lowest, highest.plus(1)].map(|elements| match elements.as_int() {
+        Some(0) => elements,
+        _ => is_empty.choose(0, elements.times(element_size(e, &view.data))),
+    })
 }
 
 pub fn transfer_views(e: &mut Emitter, site: &Expr, target: &View, source: &View) {

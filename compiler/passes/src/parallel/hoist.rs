@@ -122,11 +122,30 @@ impl<'a, 'p> Hoister<'a, 'p> {
         match &mut place.kind {
             PlaceKind::Member(base, _) => self.guard(base),
             PlaceKind::Deref(pointer) => {
+                let may_be_nil = self.may_be_nil(pointer);
                 *pointer = self.value(pointer.clone()).load();
-                let may_be_nil = pointer_kind(self.e.types(), pointer.ty) != Some(PointerKind::Ref);
                 may_be_nil.then(|| pointer.differs(Expr::zero(pointer.ty)))
             }
             _ => None,
+        }
+    }
+
+    /// An array or a slice always has its header, unless it is itself reached through nil.
+    fn may_be_nil(&self, pointer: &Expr) -> bool {
+        let types = self.e.types();
+        match &pointer.kind {
+            _ if pointer_kind(types, pointer.ty) == Some(PointerKind::Ref) => false,
+            ExprKind::Cast(from) => self.may_be_nil(from),
+            ExprKind::Load(place) if let PlaceKind::Member(array, index) = &place.kind => {
+                let is_header = |field: &Field| matches!(&*field.name, "_header" | "_slot");
+                !types.fields(array.ty).get(*index as usize).is_some_and(is_header)
+                    || match &array.root().kind {
+                        PlaceKind::Local(local) => self.values.values().any(|hoisted| hoisted == local),
+                        PlaceKind::Deref(holder) => self.may_be_nil(holder),
+                        _ => false,
+                    }
+            }
+            _ => true,
         }
     }
 
@@ -208,11 +227,13 @@ impl<'a, 'p> Hoister<'a, 'p> {
     }
 
     fn make_plain(&mut self, view: &mut View) {
+        let ascends = self.owner(&view.data).is_some_and(|whole| whole.layout == view.layout);
         view.layout = self.value(view.layout.expr());
         view.data = self.value(view.data.clone()).load();
         // A region may be moved, and its pointer no longer says where it is.
         if !self.facts.effects.observes_addresses {
-            view.data = self.region(view.data.clone(), element::byte_extent(self.e, view), Some(Memory::Buffer));
+            view.data =
+                self.region(view.data.clone(), element::byte_extent(self.e, view, ascends), Some(Memory::Buffer));
         }
     }
 

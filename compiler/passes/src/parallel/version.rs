@@ -70,7 +70,11 @@ impl Versioner<'_> {
             return Vec::new();
         }
         let effects = self.summaries.block(e.program, &e.function, whole, Side::Host);
-        if effects.opaque || effects.synchronises || !self.options.permits("host-versions") {
+        if effects.opaque
+            || effects.synchronises
+            || effects.follows_c_pointers
+            || !self.options.permits("host-versions")
+        {
             return Vec::new();
         }
         let facts = Invariance { effects, definitions: Definitions::of(e.types(), whole), sharing: self.sharing };
