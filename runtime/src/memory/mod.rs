@@ -52,7 +52,10 @@ fn allocate_heap(bytes: usize, alignment: usize, site: u32) -> *mut u8 {
 
 unsafe fn free_heap(memory: *mut u8, alignment: usize) {
     match NonNull::new(memory) {
-        Some(memory) if program::has_visible_heap() => unsafe { visible::free(memory, alignment) },
+        // `deallocate` may be given memory from C.
+        Some(memory) if program::has_visible_heap() && visible::contains(memory.addr().get()) => unsafe {
+            visible::free(memory, alignment)
+        },
         _ => unsafe { libc::free(memory.cast()) },
     }
 }
