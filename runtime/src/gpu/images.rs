@@ -1,5 +1,7 @@
 //! The device images that the compiler embeds in an executable.
 
+use std::ffi::CStr;
+
 const MAGIC: [u8; 8] = *b"STEEPLE1";
 
 #[repr(C)]
@@ -25,6 +27,12 @@ pub struct Image {
 impl Image {
     pub const CUBIN: u64 = 0;
     pub const PTX: u64 = 1;
+
+    /// True if it has a symbol of this name, and seldom otherwise.
+    pub fn mentions(&self, name: &CStr) -> bool {
+        let (bytes, length) = (self.bytes.as_ptr().cast(), self.bytes.len());
+        !unsafe { libc::memmem(bytes, length, name.as_ptr().cast(), name.count_bytes()) }.is_null()
+    }
 }
 
 /// Says that none of the images runs on a GPU of this architecture.

@@ -1,8 +1,8 @@
-// A kernel that wants every register still launches, whether its block size is chosen for it, fixed, or known only at
-// run time. So does one that calls the largest functions of Math, at both widths.
+// A kernel that wants every register still launches, whether its block size is chosen for it, fixed at the most, or
+// known only at run time and modest. So does one that calls the largest functions of Math, at both widths.
 use Math;
 
-config const n = 2048, threads = 1024;
+config const n = 2048, threads = 256;
 param width = 100;
 
 inline proc hungry(seed: int): int {

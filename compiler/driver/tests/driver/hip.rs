@@ -90,6 +90,17 @@ on here.gpus[0] {
 }
 
 #[test]
+fn the_block_size_follows_from_the_kernels_resources() {
+    let program = "config const threads = 512;\non here.gpus[0] {\n  var A: [1..999] int;
+  @gpu.blockSize(threads) foreach a in A do a += 1;\n}";
+    let sandbox = build(program, "");
+    run_on(&sandbox, &[MI250], &[("CROWDED", "")])
+        .fails()
+        .says("a.chpl:4: error: this kernel's resources allow 64 threads in a block, not 512");
+    assert!(sandbox.read("hip.log").ends_with(" 64\n"), "the declaration's kernel has blocks that fit");
+}
+
+#[test]
 fn copies_of_every_shape_arrive() {
     let program = "var Host, Back: [1..4, 1..5, 1..6] int;
 for (i, j, k) in Host.domain do Host[i, j, k] = 100 * i + 10 * j + k;

@@ -2,7 +2,7 @@
 //
 // It moves memory and finds symbols in code objects, but runs no kernel. It ends the program at a call that HIP would
 // refuse, and writes the others to hip.log. GPUS lists the target of each GPU. TRAP makes the first kernel halt, and
-// says how the host learns of it: `abort` or `error`.
+// says how the host learns of it: `abort` or `error`. With CROWDED, a kernel's resources allow only 64 threads.
 
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
@@ -252,8 +252,7 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
 }
 
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *bytes, hipModule_t module, const char *name) {
-  if (!find_symbol(module->image, name))
-    return hipErrorNotFound;
+  REQUIRE(find_symbol(module->image, name));
   *bytes = 8;
   *address = new_block(strcmp(name, "steeple_log") == 0 ? (void *)&module->log : &module->log_used, *bytes);
   return NOTE("global %s", name), hipSuccess;
@@ -274,7 +273,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 }
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function) {
-  return REQUIRE(attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), *value = 1024, hipSuccess;
+  return REQUIRE(attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), *value = getenv("CROWDED") ? 64 : 1024, hipSuccess;
 }
 
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *count, hipFunction_t function, int threads,
