@@ -160,6 +160,17 @@ impl View {
     }
 }
 
+impl Element {
+    /// Its positions, if its view is not strided or its subscripts are positions already.
+    pub fn positions(&self, types: &Types) -> Vec<Expr> {
+        let position = |(subscript, dimension): (&Expr, u32)| match self.addressing {
+            Addressing::Position => subscript.clone(),
+            _ => subscript.clone().binary(BinaryOp::Sub, self.view.dimension(types, LayoutField::First, dimension)),
+        };
+        self.subscripts.iter().zip(0..).map(position).collect()
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type) -> Expr {
         Expr { kind, ty }

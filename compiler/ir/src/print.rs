@@ -212,7 +212,7 @@ impl Printer<'_> {
     }
 
     fn parallel(self, f: &mut Formatter, parallel: &Parallel) -> fmt::Result {
-        let Parallel { origin, site, kind, axes, reductions, scan, start, body, finish, gpu } = parallel;
+        let Parallel { origin, site, kind, axes, reductions, scan, start, body, finish, conclusion, gpu } = parallel;
         let axes = list(axes, |f, axis| write!(f, "{} < {}", self.local(axis.position), self.expr(&axis.extent)));
         write!(f, "{kind:?} {axes} from {} at {}", self.site(*origin), self.expr(site))?;
         gpu.assertion.iter().try_for_each(|assertion| write!(f, " assert {assertion:?}"))?;
@@ -234,7 +234,7 @@ impl Printer<'_> {
             fold(f, scan.accumulator, &scan.identity, scan.other, &scan.combine)?;
             self.clause("consume", &scan.consume).fmt(f)?;
         }
-        self.clause("finish", finish).fmt(f)
+        write!(f, "{}{}", self.clause("finish", finish), self.clause("conclude", conclusion))
     }
 
     fn message(self, pieces: &[Piece]) -> impl Display {

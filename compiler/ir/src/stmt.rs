@@ -132,6 +132,9 @@ pub struct Parallel {
     pub body: Block,
     /// Each task or GPU thread that ran `start` runs this after its last iteration.
     pub finish: Block,
+    /// If not empty, it runs once, after all iterations and wherever they ran, with each reduction's accumulator
+    /// holding the whole fold. No result is then set, and the host does not wait.
+    pub conclusion: Block,
     pub gpu: GpuAttributes,
 }
 

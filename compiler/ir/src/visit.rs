@@ -85,7 +85,7 @@ macro_rules! traversals {
                     | Stmt::On { body, .. }
                     | Stmt::Spawn { body, .. } => f(body),
                     Stmt::Parallel(parallel) => {
-                        let crate::Parallel { reductions, scan, start, body, finish, .. } = &$($mut)? **parallel;
+                        let crate::Parallel { reductions, scan, start, body, finish, conclusion, .. } = &$($mut)? **parallel;
                         for crate::Reduction { identity, combine, .. } in reductions {
                             [identity, combine].into_iter().for_each(&mut f);
                         }
@@ -93,7 +93,7 @@ macro_rules! traversals {
                         if let Some(crate::Scan { identity, combine, consume, .. }) = scan {
                             [identity, combine, consume].into_iter().for_each(&mut f);
                         }
-                        f(finish);
+                        [finish, conclusion].into_iter().for_each(f);
                     }
                     _ => {}
                 }

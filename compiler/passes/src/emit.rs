@@ -334,9 +334,9 @@ impl<'a> Emitter<'a> {
 
     /// A loop that the source does not state, so that `--report-gpu` does not list it.
     pub fn parallel(&self, origin: SiteId, axes: Vec<Axis>, body: Block) -> Parallel {
-        let (reductions, scan, start, finish, gpu) = Default::default();
+        let (reductions, scan, start, finish, conclusion, gpu) = Default::default();
         let (site, kind) = (Expr::site(origin), ParallelKind::Initialise);
-        Parallel { origin, site, kind, axes, reductions, scan, start, body, finish, gpu }
+        Parallel { origin, site, kind, axes, reductions, scan, start, body, finish, conclusion, gpu }
     }
 
     pub fn repeat_while(&mut self, condition: impl Operand, body: impl FnOnce(&mut Self)) {

@@ -3,6 +3,7 @@
 mod calls;
 mod declared_bounds;
 mod dependence;
+mod device_scalars;
 mod emit;
 mod fusion;
 mod gpu_locales;
@@ -15,6 +16,7 @@ mod simplify;
 mod task_copies;
 #[cfg(test)]
 mod tests;
+mod time_tiling;
 mod trails;
 
 use std::time::Instant;
@@ -36,6 +38,8 @@ const PIPELINE: &[Pass] = &[
     ("reachability", Level::NoIterators, |program, _, _| reachability::run(program)),
     ("gpu locales", Level::NoIterators, |program, _, _| gpu_locales::run(program)),
     ("fusion", Level::NoIterators, fusion::run),
+    ("time tiling", Level::NoIterators, time_tiling::run),
+    ("device scalars", Level::NoIterators, device_scalars::run),
     ("parallel", Level::Low, parallel::lower),
     ("simplify", Level::Low, |program, options, _| simplify::run(program, options)),
     ("reachability", Level::Low, |program, _, _| reachability::run(program)),

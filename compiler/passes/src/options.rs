@@ -29,9 +29,14 @@ impl Options {
         !self.disabled.iter().any(|name| name == optimisation)
     }
 
+    /// Whether it is worth looking for rewrites to make.
+    pub fn may_permit(&self, optimisation: &str) -> bool {
+        self.is_enabled(optimisation) && self.fuel.get() != Some(0)
+    }
+
     /// Whether an optional rewrite may be made now. Spends one unit of fuel if so.
     pub fn permits(&self, optimisation: &str) -> bool {
-        let permitted = self.is_enabled(optimisation) && self.fuel.get() != Some(0);
+        let permitted = self.may_permit(optimisation);
         if permitted {
             self.fuel.set(self.fuel.get().map(|left| left - 1));
         }

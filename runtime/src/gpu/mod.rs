@@ -3,6 +3,7 @@
 mod activity;
 mod algorithm;
 mod cache;
+mod cell;
 mod cpu;
 mod cuda;
 pub mod device;

@@ -294,7 +294,8 @@ impl<'a> Verifier<'a> {
             this.block(body)?;
             scan.iter().try_for_each(|scan| this.block(&scan.consume))
         })?;
-        self.block(finish)
+        self.block(finish)?;
+        self.block(&parallel.conclusion)
     }
 
     fn node(&self, node: Node) -> Checked {

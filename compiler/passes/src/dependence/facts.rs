@@ -349,7 +349,7 @@ impl<'a, 'p> Facts<'a, 'p> {
 
     /// Drops whatever any part of the statement may change.
     pub fn forget(&mut self, stmt: &Stmt) {
-        walk_stmts(slice::from_ref(stmt), &mut |stmt| {
+        walk_survivable(slice::from_ref(stmt), &mut |stmt| {
             stmt.for_each_local(|&local, role| {
                 if role == Role::Written {
                     self.forget_place(&self.e.place(local));
@@ -410,16 +410,22 @@ impl<'a, 'p> Facts<'a, 'p> {
 
     /// Whether it does nothing but give values to private locals, or halt.
     fn only_chooses(&self, stmt: &Stmt) -> bool {
-        !any_stmt(slice::from_ref(stmt), &mut |stmt| match stmt {
-            Stmt::Assign(place, _) => place.root_local().is_none_or(|local| self.is_exposed(Variable::Local(local))),
-            _ => !matches!(stmt, Stmt::Let(..) | Stmt::If { .. } | Stmt::Halt { .. } | Stmt::Line(_)),
-        })
+        let mut does_more = false;
+        walk_survivable(slice::from_ref(stmt), &mut |stmt| {
+            does_more |= match stmt {
+                Stmt::Assign(place, _) => {
+                    place.root_local().is_none_or(|local| self.is_exposed(Variable::Local(local)))
+                }
+                _ => !matches!(stmt, Stmt::Let(..) | Stmt::If { .. } | Stmt::Halt { .. } | Stmt::Line(_)),
+            }
+        });
+        !does_more
     }
 
     fn choose(&mut self, condition: &Expr, branches: [&Block; 2]) {
         let (condition, mark) = (self.eval(condition), self.mark());
         let [then, otherwise] = branches.map(|branch| {
-            branch.iter().for_each(|stmt| self.step(stmt));
+            branch.iter().filter(|_| !is_dead_end(branch)).for_each(|stmt| self.step(stmt));
             let changed: Vec<_> = self.trail[mark.trail..].iter().map(|(at, _)| (*at, self.values[at].0)).collect();
             self.rewind(mark);
             changed
@@ -476,6 +482,24 @@ impl<'a, 'p> Facts<'a, 'p> {
         let is_data = |ty| pointer_kind(types, ty) == Some(PointerKind::Data);
         // A slice's slot points into a header.
         is_data(pointer.ty) && !types.pointee(pointer.ty).is_some_and(is_data)
+    }
+}
+
+/// Whether the program ends in this block, so that nothing else that it does can matter.
+pub fn is_dead_end(block: &[Stmt]) -> bool {
+    let mut may_leave = |stmt: &Stmt| matches!(stmt, Stmt::Break(_) | Stmt::Return(_));
+    matches!(block.last(), Some(Stmt::Halt { .. })) && !any_stmt(block, &mut may_leave)
+}
+
+/// Every statement that is not in a dead end.
+fn walk_survivable(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.for_each_block(|inner| {
+            if !is_dead_end(inner) {
+                walk_survivable(inner, visit);
+            }
+        });
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::slice;
 
-use steeple_ir::visit::{Node, any_stmt};
+use steeple_ir::visit::{Node, any_stmt, walk_stmts_mut};
 use steeple_ir::*;
 
-use super::facts::{Facts, header_of, keeps_facts, whole_array};
-use super::purpose;
+use super::facts::{Facts, header_of, is_dead_end, keeps_facts, whole_array};
 use super::terms::{Kind, Moment, Term, Variable};
+use super::{is_self_contained, purpose};
 use crate::parallel::access::{Access, Definitions, Memory, Root};
 use crate::parallel::effects::Summaries;
 use crate::parallel::side::Side;
@@ -24,7 +24,8 @@ pub fn is_one_to_one(subscripts: &[Subscript], rank: usize) -> bool {
     (0..rank).all(|axis| subscripts.iter().filter(|at| at.axis == Some(axis)).count() == 1)
 }
 
-/// The one barrier that leaves a footprint complete.
+/// The barriers that leave a footprint complete.
+pub const CHECK: &str = "a check that may halt";
 pub const REMOTE_COPY: &str = "a copy that may be between locales";
 
 /// One mention of an array's elements.
@@ -112,7 +113,10 @@ impl Facts<'_, '_> {
     pub fn footprint(&mut self, stmt: &Stmt) -> Footprint {
         let (mark, start) = (self.mark(), self.tick());
         let mut examiner = Examiner { facts: self, start, found: Footprint::default() };
-        examiner.top(stmt);
+        match stmt {
+            Stmt::If { .. } => examiner.top(&with_bare_halts(stmt)),
+            _ => examiner.top(stmt),
+        }
         let found = examiner.found;
         self.rewind(mark);
         found
@@ -130,7 +134,7 @@ impl Facts<'_, '_> {
     }
 
     /// Whether `writer` may change or end something that `other` uses, leaving aside one element meeting another.
-    fn disturbs_beyond_elements(&self, writer: &Footprint, other: &Footprint) -> bool {
+    pub fn disturbs_beyond_elements(&self, writer: &Footprint, other: &Footprint) -> bool {
         let types = self.e.types();
         let meet = |a: &Access, b: &Access| a.overlaps(b, types, &|local| self.is_exposed(Variable::Local(local)));
         let buffer = |touch: &Touch| Access::through(types, touch.view.data.ty, None);
@@ -161,6 +165,19 @@ impl Facts<'_, '_> {
     pub fn conflict_beyond_elements(&self, first: &Footprint, second: &Footprint) -> bool {
         self.disturbs_beyond_elements(first, second) || self.disturbs_beyond_elements(second, first)
     }
+}
+
+/// The statement without the code that makes its messages.
+fn with_bare_halts(stmt: &Stmt) -> Stmt {
+    let mut stmt = stmt.clone();
+    walk_stmts_mut(slice::from_mut(&mut stmt), &mut |stmt| {
+        stmt.for_each_block_mut(|block| {
+            if is_dead_end(block) {
+                *block = vec![Stmt::Halt { site: Expr::zero(Type::U32), message: Vec::new() }];
+            }
+        });
+    });
+    stmt
 }
 
 struct Examiner<'f, 'a, 'p> {
@@ -199,13 +216,16 @@ impl Examiner<'_, '_, '_> {
                 if !self.found.touches.is_empty() {
                     self.found.barrier = Some("an access to an element");
                 }
-                if self.found.may_halt {
-                    self.found.barrier = Some("a check that may halt");
+                if self.found.has_inner_loop || !is_self_contained(stmt) {
+                    self.found.barrier = Some("a loop or a jump");
                 }
             }
         }
         if self.found.barrier.is_none() {
             self.summarise(stmt);
+        }
+        if self.found.may_halt && !matches!(stmt, Stmt::Parallel(_)) {
+            self.found.barrier.get_or_insert(CHECK);
         }
     }
 

@@ -19,7 +19,10 @@ use steeple_ir::visit::any_stmt;
 use steeple_ir::*;
 
 use self::privacy::{Group, Privacy};
-use crate::dependence::{COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, keeps_facts, site_of};
+pub use self::recompute::cost;
+use crate::dependence::{
+    COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, host_functions, is_self_contained, keeps_facts, site_of,
+};
 use crate::emit::Emitter;
 use crate::{LoopReport, Options, Report, simplify};
 
@@ -27,11 +30,11 @@ use crate::{LoopReport, Options, Report, simplify};
 const MAX_LOOPS: usize = 32;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
-    if !options.is_enabled("fusion") || options.fuel.get() == Some(0) {
+    if !options.may_permit("fusion") {
         return;
     }
     let (library, observers) = (Library::of(program), Observers::of(program));
-    let ids: Vec<_> = program.functions.indices().filter(|&id| has_loop(&program.functions[id].body)).collect();
+    let ids = host_functions(program);
     let e = &mut Emitter::new(program);
     for id in ids {
         let mut has_changed = false;
@@ -77,8 +80,11 @@ fn is_bulk(stmt: &Stmt) -> bool {
 
 fn belongs_in_stretch(program: &Program, stmt: &Stmt) -> bool {
     use Stmt::*;
-    let is_plain = |stmt: &Stmt| matches!(stmt, Let(..) | Assign(..) | If { .. } | Halt { .. } | Line(_));
-    is_bulk(stmt) || keeps_facts(program, stmt) || !any_stmt(slice::from_ref(stmt), &mut |stmt| !is_plain(stmt))
+    let mut is_more =
+        |stmt: &Stmt| !matches!(stmt, Let(..) | Assign(..) | If { .. } | Block(..) | Break(_) | Halt { .. } | Line(_));
+    is_bulk(stmt)
+        || keeps_facts(program, stmt)
+        || !any_stmt(slice::from_ref(stmt), &mut is_more) && is_self_contained(stmt)
 }
 
 impl Pass<'_> {
@@ -196,7 +202,7 @@ impl Stretch<'_, '_, '_, '_> {
 }
 
 /// Whether the loop leaves its schedule to the compiler, and its tasks have no state of their own.
-fn is_ordinary(parallel: &Parallel) -> bool {
+pub fn is_ordinary(parallel: &Parallel) -> bool {
     let Parallel { gpu, start, finish, .. } = parallel;
     gpu.block_size.is_none() && gpu.iterations_per_thread.is_none() && start.is_empty() && finish.is_empty()
 }

@@ -9,7 +9,7 @@ use steeple_ir::*;
 use super::privacy::Group;
 use super::{Stretch, is_ordinary, only_stores};
 use crate::dependence::{Item, Touch, is_one_to_one};
-use crate::emit::{Emitter, Operand};
+use crate::emit::Emitter;
 
 /// The arithmetic that may be repeated to save moving one element to or from memory, in the units of `cost`.
 const COST_PER_ACCESS: usize = 24;
@@ -40,7 +40,8 @@ pub fn substitute(stretch: &mut Stretch) -> bool {
     true
 }
 
-fn cost(body: &[Stmt]) -> usize {
+/// Roughly the instructions of a body, its loads and stores aside.
+pub fn cost(body: &[Stmt]) -> usize {
     let mut cost = 0;
     walk_nodes(body, &mut |node| {
         if let Node::Expr(expr) = node {
@@ -122,14 +123,6 @@ fn compute(e: &mut Emitter, producer: &Parallel, positions: Vec<Expr>, ty: Type)
     value.load()
 }
 
-fn positions_of(types: &Types, element: &Element) -> Vec<Expr> {
-    let position = |(subscript, dimension): (&Expr, u32)| match element.addressing {
-        Addressing::Position => subscript.clone(),
-        _ => subscript.minus(element.view.dimension(types, LayoutField::First, dimension)),
-    };
-    element.subscripts.iter().zip(0..).map(position).collect()
-}
-
 fn rewrite_consumer(stretch: &mut Stretch, producer: usize, group: Group, consumer: usize) {
     let producer = stretch.parallel(producer).clone();
     // The element at the loop's own position exists in every iteration, so it is computed once, at the top.
@@ -152,7 +145,7 @@ fn rewrite_consumer(stretch: &mut Stretch, producer: usize, group: Group, consum
                 return;
             }
             if !(is_body && is_own.get(&Some(Element::clone(element))) == Some(&true)) {
-                let value = compute(e, &producer, positions_of(e.types(), element), place.ty);
+                let value = compute(e, &producer, element.positions(e.types()), place.ty);
                 *place = e.variable(value);
                 return;
             }

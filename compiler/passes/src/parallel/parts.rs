@@ -111,8 +111,16 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Gives each reduction its result.
+    /// Gives each reduction its result, or runs the loop's conclusion.
     pub fn deliver(&self, e: &mut Emitter, state: &Place) {
+        if !self.parallel.conclusion.is_empty() {
+            return fresh(e, |e| {
+                for (index, fold) in self.folds.iter().enumerate() {
+                    e.push(Stmt::Let(fold.accumulator, Some(e.member(state, index).load())));
+                }
+                e.extend(self.parallel.conclusion.clone());
+            });
+        }
         for (index, reduction) in self.parallel.reductions.iter().enumerate() {
             e.assign(&e.place(reduction.result), e.member(state, index));
         }

@@ -14,7 +14,7 @@ pub fn hold(value: Expr, function: &mut Function, block: &mut Block) -> Expr {
 
 /// The loop as one task runs it, whose accumulators are therefore the results. Locals keep their names.
 pub fn serial_loop(parallel: Parallel, function: &mut Function) -> Block {
-    let Parallel { axes, reductions, scan, start, mut body, mut finish, .. } = parallel;
+    let Parallel { axes, reductions, scan, start, mut body, mut finish, conclusion, .. } = parallel;
     let mut whole = Block::new();
     let axes: Vec<_> = axes.into_iter().map(|axis| (axis.position, hold(axis.extent, function, &mut whole))).collect();
     for reduction in reductions {
@@ -32,7 +32,7 @@ pub fn serial_loop(parallel: Parallel, function: &mut Function) -> Block {
     for (position, count) in axes.into_iter().rev() {
         body = vec![Stmt::Counted { label: function.add_label(), position, count, body }];
     }
-    whole.extend(body.into_iter().chain(finish));
+    whole.extend(body.into_iter().chain(finish).chain(conclusion));
     whole
 }
 

@@ -80,6 +80,7 @@ fn forall(e: &mut Emitter, extents: &[i64], body: impl FnOnce(&mut Emitter, &[Ex
         start: Block::new(),
         body: Block::new(),
         finish: Block::new(),
+        conclusion: Block::new(),
         gpu: GpuAttributes::default(),
     };
     let positions: Vec<_> = parallel.axes.iter().map(|axis| e.place(axis.position).load()).collect();

@@ -114,6 +114,7 @@ fn parallel(e: &mut Emitter, extent: i64, body: impl FnOnce(&mut Emitter, Expr))
         start: Block::new(),
         body,
         finish: Block::new(),
+        conclusion: Block::new(),
         gpu: GpuAttributes::default(),
     })));
 }

@@ -106,6 +106,7 @@ impl<'a> Checker<'a> {
             start,
             body,
             finish,
+            conclusion: Block::new(),
             gpu,
         }));
         if !self.body.targeted.contains(&end) {

@@ -16,6 +16,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
     let parts = &builder.parts;
     let scratch = Scratch::declare(e, parts.state);
     let pointer = e.reference(parts.state);
+    let is_awaited = parts.parallel.conclusion.is_empty();
     let mailbox = e.runtime("steeple_mailbox", vec![e.size_of(parts.state)], pointer);
     let body = e.nested(|e| {
         let thread = Thread::query(e, 0);
@@ -49,7 +50,11 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
             });
             tree.fold(e, &state);
             e.when(&is_leader, |e| {
-                e.assign(&e.deref(&mailbox), &total);
+                if is_awaited {
+                    e.assign(&e.deref(&mailbox), &total)
+                } else {
+                    parts.deliver(e, &total)
+                }
                 e.assign(&e.deref(&tickets), 0);
             });
         });
@@ -58,8 +63,10 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
     let blocks = resident_blocks(e, &kernel, &threads, parts.total.over_up(&threads));
     scratch.allocate(e, &blocks);
     builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, true);
-    e.runtime("steeple_wait", Vec::new(), Type::VOID);
-    builder.parts.deliver(e, &e.deref(mailbox));
+    if is_awaited {
+        e.runtime("steeple_wait", Vec::new(), Type::VOID);
+        builder.parts.deliver(e, &e.deref(mailbox));
+    }
 }
 
 fn is_short(body: &Block) -> bool {

@@ -1,0 +1,161 @@
+//! Runs several steps of a stencil in each pass over memory, on a GPU.
+//!
+//! The time loop keeps its first and last turns, which make every check and leave both arrays exactly as the source
+//! does. After the first, a test of shapes and bounds decides whether a tiled kernel takes over the turns between.
+
+mod kernel;
+mod pattern;
+
+use std::{mem, slice};
+
+use steeple_ir::*;
+
+use self::pattern::{Return, TimeLoop};
+use crate::dependence::{COUNT_LAUNCHES, Facts, Library, Observers, has_loop, host_functions, site_of};
+use crate::emit::{Emitter, Operand};
+use crate::{Options, Report, simplify};
+
+const NAME: &str = "time-tiling";
+/// The kernel counts rows and columns in 32 bits.
+const MAX_SIZE: i64 = 1 << 30;
+
+pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
+    let observers = Observers::of(program);
+    if !(program.uses_gpus && options.gpu && options.may_permit(NAME)) || observers.traces {
+        return;
+    }
+    let (library, functions) = (Library::of(program), host_functions(program));
+    let e = &mut Emitter::new(program);
+    for id in functions {
+        let mut pass = Pass { options, report, observers, has_changed: false };
+        e.rebuild(id, |e, mut body| {
+            if visit::any_stmt(&body, &mut |stmt| pattern::is_candidate(e.program, stmt)) {
+                pass.block(&mut Facts::new(e, &library, &body), &mut body);
+            }
+            e.extend(body);
+        });
+        if pass.has_changed && options.permits("simplify") {
+            simplify::function(&mut e.program.functions[id], &e.program.types);
+        }
+    }
+}
+
+struct Pass<'a> {
+    options: &'a Options,
+    report: &'a mut Report,
+    observers: Observers,
+    has_changed: bool,
+}
+
+impl Pass<'_> {
+    fn block(&mut self, facts: &mut Facts, block: &mut Block) {
+        for mut stmt in mem::take(block) {
+            let start = block.len();
+            if pattern::is_candidate(facts.e.program, &stmt) {
+                block.extend(self.time_loop(facts, &mut stmt));
+            } else if !matches!(stmt, Stmt::Parallel(_)) && has_loop(slice::from_ref(&stmt)) {
+                facts.enter(&mut stmt, |facts, inner| self.block(facts, inner));
+            }
+            block.push(stmt);
+            block[start..].iter().for_each(|stmt| facts.step(stmt));
+        }
+    }
+
+    /// Returns what must precede the loop.
+    fn time_loop(&mut self, facts: &mut Facts, stmt: &mut Stmt) -> Block {
+        let &mut Stmt::Counted { position: turn, .. } = stmt else { return Block::new() };
+        let mut found = Err(None);
+        facts.enter(stmt, |facts, body| found = pattern::recognise(facts, turn, body));
+        let Stmt::Counted { label, count, body, .. } = stmt else { return Block::new() };
+        let first_loop =
+            body.iter().find_map(|stmt| if let Stmt::Parallel(it) = stmt { Some(site_of(it)) } else { None });
+        let Some(site) = first_loop else { return Block::new() };
+        let time_loop = match found {
+            Ok(it) if self.observers.counts && matches!(it.way_back, Return::Copy(_)) => {
+                Err(Some("copies are counted"))
+            }
+            found => found,
+        };
+        let time_loop = match time_loop {
+            Ok(time_loop) if self.options.permits(NAME) => time_loop,
+            Err(Some(reason)) => {
+                self.report.note(site, format!("not tiled in time, because {reason}"));
+                return Block::new();
+            }
+            _ => return Block::new(),
+        };
+        self.has_changed = true;
+        let levels = kernel::levels(&time_loop);
+        self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
+        facts.e.nested(|e| {
+            *count = e.bind(&*count);
+            let (turn, skipped) = (e.place(turn), e.variable(0));
+            body.extend(e.nested(|e| {
+                e.when(turn.equals(0), |e| self.take_over(e, &time_loop, site, count, &skipped));
+                e.when(turn.plus(&skipped).equals(count.minus(1)), |e| e.push(Stmt::Break(*label)));
+            }));
+        })
+    }
+
+    /// Runs all turns but the last one or two, if it can, and sets `skipped` to how many.
+    fn take_over(&self, e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, count: &Expr, skipped: &Place) {
+        let (per_turn, levels) = (time_loop.stages.len() as i64, kernel::levels(time_loop));
+        // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
+        let pairs = e.bind(count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2));
+        let is_on_gpu = e.runtime("steeple_here", Vec::new(), Type::I32).differs(0);
+        let conditions = conditions(e, time_loop).into_iter();
+        e.when(conditions.fold(is_on_gpu.and(pairs.above(1)), |all, condition| all.and(condition)), |e| {
+            let passes = e.bind(pairs.over_up(levels).times(2));
+            e.counted(&passes, |e, pass| {
+                let share = pairs.over(&passes).plus(pass.below(pairs.modulo(&passes)).to(Type::I64));
+                kernel::emit(e, time_loop, site, pass.and(1).equals(1), share.times(2));
+            });
+            e.assign(skipped, pairs.times(2).over(per_turn));
+            if self.observers.counts {
+                e.runtime(COUNT_LAUNCHES, vec![pairs.times(2).minus(&passes)], Type::VOID);
+            }
+        });
+    }
+}
+
+fn dimensions(e: &Emitter, view: &View, field: LayoutField) -> Vec<Expr> {
+    (0..view.rank).map(|dimension| view.dimension(e.types(), field, dimension)).collect()
+}
+
+fn all_equal(left: Vec<Expr>, right: Vec<Expr>) -> impl Iterator<Item = Expr> {
+    left.into_iter().zip(right).map(|(left, right)| left.equals(right))
+}
+
+/// What the kernel assumes, and no proof has been sought for.
+fn conditions(e: &Emitter, time_loop: &TimeLoop) -> Vec<Expr> {
+    let TimeLoop { arrays: [now, next], stages, way_back } = time_loop;
+    let (sweep, sizes) = (&stages[0], dimensions(e, now, LayoutField::Size));
+    let mut all = vec![now.data.differs(&next.data)];
+    for field in [LayoutField::First, LayoutField::Size] {
+        all.extend(all_equal(dimensions(e, now, field), dimensions(e, next, field)));
+    }
+    all.extend(sizes.iter().map(|size| size.below(MAX_SIZE)).chain(sweep.extents.iter().map(|it| it.above(0))));
+    for stage in stages {
+        all.extend(all_equal(stage.extents.clone(), sweep.extents.clone()));
+        all.extend(all_equal(stage.origin.clone(), sweep.origin.clone()));
+        for reach in &stage.reaches {
+            for ((start, count), size) in reach.spans.iter().zip(dimensions(e, &reach.view, LayoutField::Size)) {
+                all.push(start.above(-1).and(size.minus(start).below(count).negated()));
+            }
+            if reach.may_be_swept && reach.view.data.ty == now.data.ty {
+                all.extend([now, next].map(|array| array.data.differs(&reach.view.data)));
+            }
+        }
+    }
+    // A copy of slices must be of the swept cells exactly.
+    if let Return::Copy(Some(slices)) = way_back {
+        for (slice, whole) in slices.iter().zip([now, next]) {
+            let steps = dimensions(e, whole, LayoutField::Step);
+            let offset = sweep.origin.iter().zip(&steps).fold(0.expr(), |sum, (at, step)| at.times(step).plus(sum));
+            all.push(slice.data.equals(whole.data.clone().binary(BinaryOp::Offset, offset)));
+            all.extend(all_equal(dimensions(e, slice, LayoutField::Size), sweep.extents.clone()));
+            all.extend(all_equal(dimensions(e, slice, LayoutField::Step), steps));
+        }
+    }
+    all
+}
