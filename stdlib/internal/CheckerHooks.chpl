@@ -7,5 +7,6 @@ inline proc _localArray(ref data: c_ptr(?eltType), const ref dom) {
 
 proc _checkFormalDomain(const ref actual, const ref formal) {
   if actual._dom != formal then
-    halt("Domain mismatch passing array argument:\n  Formal domain is: ", formal, "\n  Actual domain is: ", actual._dom);
+    halt("Domain mismatch passing array argument:\n  Formal domain is: ", formal, "\n  Actual domain is: ",
+         actual._dom);
 }

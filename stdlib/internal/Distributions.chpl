@@ -62,26 +62,26 @@ where _isDistribution(this) {
   return this.createDomain({(...rng)}, targetLocales, fluff, periodic);
 }
 
-proc type (record).createArray(dom: _domain(?), type eltType, targetLocales: [] locale = Locales, fluff: ?t = 0,
-                             periodic = false) where _isDistribution(this) {
+proc type (record).createArray(dom: _domain(?), type eltType, targetLocales: [] locale = Locales,
+                             fluff: ?t = 0, periodic = false) where _isDistribution(this) {
   const indices = this.createDomain(dom, targetLocales, fluff, periodic);
   var array: [indices] eltType;
   return array;
 }
 
-proc type (record).createArray(rng: range(?)..., type eltType, targetLocales: [] locale = Locales, fluff: ?t = 0,
-                             periodic = false) where _isDistribution(this) {
+proc type (record).createArray(rng: range(?)..., type eltType, targetLocales: [] locale = Locales,
+                             fluff: ?t = 0, periodic = false) where _isDistribution(this) {
   return this.createArray({(...rng)}, eltType, targetLocales=targetLocales, fluff=fluff, periodic=periodic);
 }
 
-proc type (record).createArray(dom: _domain(?), type eltType, initExpr, targetLocales: [] locale = Locales, fluff: ?t = 0,
-                             periodic = false) where _isDistribution(this) {
+proc type (record).createArray(dom: _domain(?), type eltType, initExpr, targetLocales: [] locale = Locales,
+                             fluff: ?t = 0, periodic = false) where _isDistribution(this) {
   const indices = this.createDomain(dom, targetLocales, fluff, periodic);
   var array: [indices] eltType = initExpr;
   return array;
 }
 
-proc type (record).createArray(rng: range(?)..., type eltType, initExpr, targetLocales: [] locale = Locales, fluff: ?t = 0,
-                             periodic = false) where _isDistribution(this) {
+proc type (record).createArray(rng: range(?)..., type eltType, initExpr, targetLocales: [] locale = Locales,
+                             fluff: ?t = 0, periodic = false) where _isDistribution(this) {
   return this.createArray({(...rng)}, eltType, initExpr, targetLocales, fluff, periodic);
 }

@@ -78,41 +78,27 @@ inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(arg
                     layout, dims, this._localeId);
 }
 
+// The messages are made of literals and integers, which cost least to compile and need no runtime call in a loop.
 inline proc _checkSlice(dims, subscripts) {
   param start = "halt reached - array slice out of bounds";
   for param d in 0..<dims.size {
-    const (dim, subscript) = (dims(d), subscripts(d));
+    const dim = dims(d), subscript = subscripts(d);
     if !isRangeType(subscript.type) {
-      if !dim.contains(subscript) then __primitive("halt", start, " in dimension ", d, ": ", _piece(subscript));
+      if !dim.contains(subscript) then
+        __primitive("halt", start, " in dimension ", d, ": ", __primitive("ordinal", subscript));
     } else if !dim.boundsCheck(subscript) {
+      const low = if subscript.hasLowBound() then subscript._low else dim._low;
+      const high = if subscript.hasHighBound() then subscript._high else dim._high;
       if _rangeCount(subscripts, 0) < dims.size then
-        __primitive("halt", start, " in dimension ", d, ": ", (..._pieces(subscript)));
+        __primitive("halt", start, " in dimension ", d, ": ", low, "..", high);
       else if dims.size == 1 then
-        __primitive("halt", start, "\nnote: slice index was ", (..._pieces(subscript)), " but array bounds are ",
-                    (..._pieces(dim)));
+        __primitive("halt", start, "\nnote: slice index was ", low, "..", high, " but array bounds are ", dim._low,
+                    "..", dim._high);
       else
-        __primitive("halt", start, "\nnote: slice index was (", (..._listPieces(subscripts, 0)),
-                    ") but array bounds are (", (..._listPieces(dims, 0)), ")\nnote: out of bounds in dimension ", d,
-                    " because slice index ", (..._pieces(subscript)), " is not in ", (..._pieces(dim)));
+        __primitive("halt", start, "\nnote: out of bounds in dimension ", d, " because slice index ", low, "..", high,
+                    " is not in ", dim._low, "..", dim._high);
     }
   }
-}
-
-// An index, a range and a list of ranges as arguments of the "halt" primitive, which works in kernels too.
-
-inline proc _piece(i) {
-  if isEnumType(i.type) then return __primitive("ordinal", i); else return i;
-}
-
-inline proc _pieces(r: range(?)) {
-  const bounds = (if r.hasLowBound() then _piece(r.lowBound) else "", "..",
-                  if r.hasHighBound() then _piece(r.highBound) else "");
-  if r.strides == strideKind.one then return bounds; else return ((...bounds), " by ", r._step());
-}
-
-inline proc _listPieces(ranges, param d: int) {
-  if d == ranges.size - 1 then return _pieces(ranges(d));
-  else return ((..._pieces(ranges(d))), ", ", (..._listPieces(ranges, d + 1)));
 }
 
 pragma "fn returns aliasing array"
@@ -133,7 +119,7 @@ inline proc _anyArray.reindex(args...) where this.isRectangular() {
   for param d in 0..<this.rank do
     if __primitive("checks", "bounds") && layout.size(d) != this._layout.size(d) then
       __primitive("halt", "halt reached - extent mismatch in dimension ", d + 1, ": cannot reindex() from ",
-                  (..._pieces(this._dims(d))), " to ", (..._pieces(dom._dims(d))));
+                  this._dims(d)._low, "..", this._dims(d)._high, " to ", dom._dims(d)._low, "..", dom._dims(d)._high);
   return new _slice(this.eltType, dom.type, this._unitStep, this._slot, this._offset, layout, dom._dims,
                     this._localeId);
 }
