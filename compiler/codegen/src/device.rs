@@ -2,7 +2,7 @@
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage as LlvmLinkage, Module};
-use steeple_ir::{FunctionId, Linkage, Program};
+use steeple_ir::{FunctionId, Kernel, Linkage, Program};
 
 use crate::debug::LineTables;
 use crate::emit::{define_function, kernel_block_type};
@@ -49,7 +49,7 @@ fn define_functions(unit: &mut Unit, gpu: &dyn Gpu) -> Result<()> {
     for &id in &defined {
         let source = &program.functions[id];
         let function = match &source.linkage {
-            Linkage::Kernel(kernel) => declare_kernel(unit, gpu, id, kernel.launch_bound)?,
+            Linkage::Kernel(kernel) => declare_kernel(unit, gpu, id, kernel)?,
             _ => unit.declare(id)?,
         };
         // LLVM drops `convergent` again from each function that reaches no barrier or warp operation.
@@ -62,7 +62,7 @@ fn declare_kernel<'c>(
     unit: &mut Unit<'c>,
     gpu: &dyn Gpu,
     id: FunctionId,
-    launch_bound: Option<u32>,
+    kernel: &Kernel,
 ) -> Result<inkwell::values::FunctionValue<'c>> {
     let block = kernel_block_type(&unit.program.functions[id]);
     let (space, passing) = gpu.parameter_passing();
@@ -75,7 +75,7 @@ fn declare_kernel<'c>(
         function.add_attribute(AttributeLoc::Param(0), unit.sized_attribute(passing, block)?);
         function.add_attribute(AttributeLoc::Param(0), unit.attribute("align", layout.align.into()));
     }
-    gpu.mark_kernel(unit, function, launch_bound);
+    gpu.mark_kernel(unit, function, kernel);
     unit.functions.insert(id, function);
     Ok(function)
 }

@@ -24,6 +24,9 @@ impl Types {
             TypeKind::Pointer { pointee, kind: PointerKind::Ref } => write!(f, "ref {}", self.display(pointee)),
             TypeKind::Pointer { pointee, kind: PointerKind::Object } => write!(f, "object {}", self.display(pointee)),
             TypeKind::Pointer { pointee, kind: PointerKind::Data } => write!(f, "data {}", self.display(pointee)),
+            TypeKind::Pointer { pointee, kind: PointerKind::Proven { is_constant, align } } => {
+                write!(f, "{}aligned({align}) {}", if is_constant { "constant " } else { "" }, self.display(pointee))
+            }
             TypeKind::Struct(id) => write!(f, "{}${}", self.structs[id].name, id.index()),
             TypeKind::Array { element, len } => write!(f, "[{}; {len}]", self.display(element)),
             TypeKind::Cursor => f.write_str("cursor"),

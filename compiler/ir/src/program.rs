@@ -123,6 +123,8 @@ pub enum Foreign {
 pub struct Kernel {
     /// The most threads that a block will have, when that is known.
     pub launch_bound: Option<u32>,
+    /// How many such blocks should fit on a multiprocessor, which limits a thread's registers.
+    pub resident_blocks: Option<u32>,
     /// Its threads wait for each other, so the `cpu` device runs them as fibres.
     pub cooperative: bool,
 }

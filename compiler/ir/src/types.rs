@@ -56,6 +56,9 @@ pub enum PointerKind {
     Object,
     /// An array's buffer or a C pointer. May be wide in any program that uses a GPU.
     Data,
+    /// Made by the passes for a kernel, and never wide. It is a multiple of `align`, and if it `is_constant`, nothing
+    /// writes its pointee while the kernel runs.
+    Proven { is_constant: bool, align: u8 },
 }
 
 #[derive(Clone, Debug)]

@@ -131,13 +131,20 @@ impl<'c> Body<'_, 'c> {
             PlaceKind::Local(local) => self.local_slot(*local),
             PlaceKind::Global(id) => Ok(Slot { address: self.unit.global(*id)?, ty, access: Access::Typed }),
             PlaceKind::Deref(pointer) => {
-                let access = if self.is_punned(pointer) { Access::Untyped } else { Access::Typed };
+                let access = match self.kind(pointer.ty) {
+                    TypeKind::Pointer { kind: PointerKind::Proven { is_constant, align }, .. } => {
+                        Access::Proven { is_constant, align: align.into() }
+                    }
+                    _ if self.is_punned(pointer) => Access::Untyped,
+                    _ => Access::Typed,
+                };
                 Ok(Slot { address: self.pointer(pointer)?, ty, access })
             }
             PlaceKind::Member(base, index) => self.slot(base).and_then(|slot| self.member_slot(slot, *index)),
             PlaceKind::Index(base, index) => {
                 let (array, index, size) = (self.slot(base)?, self.int(index)?, self.unit.layouts.of(ty).size);
-                Ok(Slot { address: self.element_address(array.address, size, index)?, ty, ..array })
+                let address = self.element_address(array.address, size, index)?;
+                Ok(Slot { address, ty, access: array.access.moved_by(size) })
             }
             PlaceKind::Element(_) => malformed("an array element was not lowered"),
         }

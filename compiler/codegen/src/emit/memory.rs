@@ -57,6 +57,20 @@ pub enum Access {
     Typed,
     /// A GPU kernel's parameters, whose pointers all point to global memory.
     KernelBlock,
+    /// As `Typed`, with the promises of a `PointerKind::Proven`.
+    Proven { is_constant: bool, align: u64 },
+}
+
+impl Access {
+    /// What still holds at a multiple of so many bytes further on.
+    pub fn moved_by(self, bytes: u64) -> Access {
+        match self {
+            Access::Proven { is_constant, align } => {
+                Access::Proven { is_constant, align: 1 << (align | bytes).trailing_zeros() }
+            }
+            _ => self,
+        }
+    }
 }
 
 impl<'c> Slot<'c> {
@@ -135,7 +149,7 @@ impl<'c> Body<'_, 'c> {
     }
 
     fn part(&self, slot: Slot<'c>, offset: u64, ty: Type) -> Result<Slot<'c>> {
-        Ok(Slot { address: self.offset(slot.address, offset)?, ty, ..slot })
+        Ok(Slot { address: self.offset(slot.address, offset)?, ty, access: slot.access.moved_by(offset) })
     }
 
     pub(super) fn member_slot(&mut self, slot: Slot<'c>, index: u32) -> Result<Slot<'c>> {
@@ -184,6 +198,11 @@ impl<'c> Body<'_, 'c> {
         }
         let value = self.builder.build_load(ty, slot.address, "")?;
         value.as_instruction_value().map(|load| self.annotate(load, slot)).transpose()?;
+        if let Access::Proven { is_constant: true, .. } = slot.access
+            && self.unit.gpu.is_some()
+        {
+            self.mark_invariant(value)?;
+        }
         self.register_form(value, slot.ty)
     }
 
@@ -216,7 +235,10 @@ impl<'c> Body<'_, 'c> {
     }
 
     fn annotate(&mut self, access: InstructionValue<'c>, slot: Slot<'c>) -> Result<()> {
-        if slot.access == Access::Typed
+        if let Access::Proven { align, .. } = slot.access {
+            access.set_alignment(self.unit.layouts.of(slot.ty).align.max(align as u32))?;
+        }
+        if matches!(slot.access, Access::Typed | Access::Proven { .. })
             && let Some(tag) = self.unit.alias_tag(slot.ty)
         {
             access.set_metadata(tag, self.unit.context.get_kind_id("tbaa"))?;

@@ -2,12 +2,25 @@
 
 use inkwell::IntPredicate;
 use inkwell::basic_block::BasicBlock;
-use inkwell::values::InstructionValue;
+use inkwell::llvm_sys::{core, debuginfo};
+use inkwell::values::{AsValueRef, InstructionValue, MetadataValue};
+use steeple_ir::visit::walk_nodes;
 use steeple_ir::{Expr, ExprKind, Label, Local, Place, PlaceKind, Stmt};
 
 use super::memory::Value;
 use super::{Body, Exit};
 use crate::error::{Result, malformed};
+
+/// LLVM unrolls a GPU's loops less than the vendors' compilers do, which take short ones this many turns at a time.
+const UNROLLED_TURNS: u32 = 4;
+const SHORT_LOOP_NODES: usize = 200;
+
+fn is_short_and_straight(body: &[Stmt]) -> bool {
+    let mut nodes = 0;
+    walk_nodes(body, &mut |_| nodes += 1);
+    nodes <= SHORT_LOOP_NODES
+        && body.iter().all(|stmt| matches!(stmt, Stmt::Let(..) | Stmt::Assign(..) | Stmt::Line(_)))
+}
 
 impl<'c> Body<'_, 'c> {
     pub(super) fn statements(&mut self, block: &[Stmt]) -> Result<()> {
@@ -122,6 +135,21 @@ impl<'c> Body<'_, 'c> {
         if self.is_reachable() { self.jump(top) } else { Ok(()) }
     }
 
+    fn ask_to_unroll(&self, latch: InstructionValue<'c>) -> Result<()> {
+        let context = self.unit.context;
+        let turns = self.unit.i32(UNROLLED_TURNS);
+        let count = context.metadata_node(&[context.metadata_string("llvm.loop.unroll.count").into(), turns.into()]);
+        // SAFETY: a loop's node names itself first, by way of a temporary that the replacement deletes.
+        let node = unsafe {
+            let temporary = debuginfo::LLVMTemporaryMDNode(context.raw(), std::ptr::null_mut(), 0);
+            let mut operands = [temporary, core::LLVMValueAsMetadata(count.as_value_ref())];
+            let node = core::LLVMMDNodeInContext2(context.raw(), operands.as_mut_ptr(), operands.len());
+            debuginfo::LLVMMetadataReplaceAllUsesWith(temporary, node);
+            MetadataValue::new(core::LLVMMetadataAsValue(context.raw(), node))
+        };
+        Ok(latch.set_metadata(node, context.get_kind_id("llvm.loop"))?)
+    }
+
     /// Emits the guarded, bottom-tested form that LLVM's loop passes want.
     fn counted_loop(
         &mut self,
@@ -143,7 +171,10 @@ impl<'c> Body<'_, 'c> {
             next.as_instruction().map(|add: InstructionValue| add.set_no_unsigned_wrap_flag(true)).transpose()?;
             current.add_incoming(&[(&next, self.current_block()?)]);
             let continues = self.builder.build_int_compare(IntPredicate::SLT, next, count, "")?;
-            self.builder.build_conditional_branch(continues, top, done)?;
+            let latch = self.builder.build_conditional_branch(continues, top, done)?;
+            if self.unit.gpu.is_some() && !count.is_const() && is_short_and_straight(body) {
+                self.ask_to_unroll(latch)?;
+            }
             self.builder.clear_insertion_position();
         }
         Ok(())

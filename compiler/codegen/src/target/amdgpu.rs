@@ -5,7 +5,7 @@ use inkwell::module::{FlagBehavior, Linkage, Module};
 use inkwell::targets::FileType;
 use inkwell::values::{FunctionValue, InstructionValue, IntValue};
 use inkwell::{AtomicOrdering, GlobalVisibility, OptimizationLevel};
-use steeple_ir::Type;
+use steeple_ir::{Kernel, Type};
 
 use super::{AXES, Coordinate, Gpu, Threads, register_targets, shuffle_by_words};
 use crate::DeviceOptions;
@@ -138,13 +138,13 @@ impl Gpu for Amdgpu<'_> {
         unit.add_module_flag("amdhsa_code_object_version", FlagBehavior::Error, CODE_OBJECT_VERSION);
     }
 
-    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, launch_bound: Option<u32>) {
+    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, limits: &Kernel) {
         kernel.set_call_conventions(LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32);
         kernel.as_global_value().set_visibility(self.visibility());
         unit.add_setting(
             kernel,
             "amdgpu-flat-work-group-size",
-            &format!("1,{}", launch_bound.unwrap_or(MAX_BLOCK_SIZE)),
+            &format!("1,{}", limits.launch_bound.unwrap_or(MAX_BLOCK_SIZE)),
         );
         unit.add_setting(kernel, "uniform-work-group-size", "true");
     }

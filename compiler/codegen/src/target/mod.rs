@@ -11,7 +11,7 @@ use inkwell::GlobalVisibility;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, InitializationConfig, Target};
 use inkwell::values::{FunctionValue, InstructionValue, IntValue, PointerValue};
-use steeple_ir::Type;
+use steeple_ir::{Kernel, Type};
 
 use crate::debug::Emission;
 use crate::emit::Body;
@@ -69,7 +69,7 @@ pub trait Gpu: Threads {
     /// The address space of a kernel's parameter block, and the attribute that makes its pointer stand for the bytes.
     fn parameter_passing(&self) -> (u16, &'static str);
     fn prepare_module(&self, _unit: &Unit) {}
-    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, launch_bound: Option<u32>);
+    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, limits: &Kernel);
     fn mark_atomic<'c>(&self, _unit: &Unit<'c>, _update: InstructionValue<'c>) -> Result<()> {
         Ok(())
     }

@@ -5,7 +5,7 @@ use inkwell::module::Module;
 use inkwell::targets::FileType;
 use inkwell::values::{AsValueRef, BasicValue, FunctionValue, IntValue};
 use inkwell::{GlobalVisibility, OptimizationLevel};
-use steeple_ir::{Linkage, Program, Type};
+use steeple_ir::{Kernel, Linkage, Program, Type};
 
 use super::{AXES, Coordinate, Gpu, Threads, register_targets, shuffle_by_words};
 use crate::DeviceOptions;
@@ -126,10 +126,13 @@ impl Gpu for Nvptx<'_> {
         (0, "byval")
     }
 
-    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, launch_bound: Option<u32>) {
+    fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, limits: &Kernel) {
         kernel.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
-        if let Some(threads) = launch_bound {
+        if let Some(threads) = limits.launch_bound {
             unit.add_setting(kernel, "nvvm.maxntid", &threads.to_string());
+        }
+        if let Some(blocks) = limits.resident_blocks {
+            unit.add_setting(kernel, "nvvm.minctasm", &blocks.to_string());
         }
     }
 

@@ -26,8 +26,11 @@ fn kernel_program(element: Type, fill: impl FnOnce(&mut Builder, &mut Types, Inp
     let mut program = new_program();
     let pointer = program.types.pointer(element, PointerKind::Data);
     let block = record(&mut program, &[pointer, Type::I64]);
-    let mut kernel =
-        Builder::new("k", Linkage::Kernel(Kernel { launch_bound: Some(128), cooperative: false }), Type::VOID);
+    let mut kernel = Builder::new(
+        "k",
+        Linkage::Kernel(Kernel { launch_bound: Some(128), resident_blocks: None, cooperative: false }),
+        Type::VOID,
+    );
     let block = kernel.param(block);
     let [data, count] = [0, 1].map(|field| block.clone().member(&program.types, field).load());
     let [thread, group, size] = [Intrinsic::ThreadIndex, Intrinsic::BlockIndex, Intrinsic::BlockSize]

@@ -121,8 +121,11 @@ fn atomics_give_the_old_value() {
 fn kernels_have_descriptors_and_run_on_the_cpu_device() {
     let mut program = new_program();
     let (block, pointer) = (record(&mut program, &[Type::U8, Type::I64]), program.types.reference(Type::I64));
-    let mut kernel =
-        Builder::new("k", Linkage::Kernel(Kernel { launch_bound: Some(64), cooperative: true }), Type::VOID);
+    let mut kernel = Builder::new(
+        "k",
+        Linkage::Kernel(Kernel { launch_bound: Some(64), resident_blocks: None, cooperative: true }),
+        Type::VOID,
+    );
     let step = kernel.param(block).member(&program.types, 1).load();
     let total = kernel.intrinsic(Intrinsic::SharedMemory, &[Expr::i64(3)], pointer).deref(&program.types);
     kernel.assign(&total, total.clone().load().binary(Add, step));

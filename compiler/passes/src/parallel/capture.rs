@@ -21,7 +21,7 @@ use crate::emit::{Emitter, Operand};
 
 pub struct Captures {
     /// Those that the runtime is to bring to the processor that runs the loop.
-    regions: Vec<Region>,
+    pub regions: Vec<Region>,
     pub effects: Effects,
     /// The loop dereferences pointers that are not regions, and that may come from the host.
     pub follows_pointers: bool,

@@ -1,4 +1,4 @@
-//! Makes the device's version of code: nested loops are serial, and callees are clones that take `here` and the
+//! Makes the device's version of code: callees are clones whose loops are serial, and that take `here` and the
 //! addresses of the globals that they use as extra parameters.
 
 use rustc_hash::FxHashMap;
@@ -20,7 +20,6 @@ impl DeviceClones {
     pub fn adapt(&mut self, e: &mut Emitter, summaries: &mut Summaries, block: Block, here: Option<&Expr>) -> Block {
         e.nested(|e| {
             e.rewrite(block, &mut |e, stmt| match stmt {
-                Stmt::Parallel(parallel) => serial::run_loop(e, *parallel),
                 Stmt::Transfer { target, source, .. } => serial::copy_elements(e, &target, &source),
                 Stmt::Call { result, callee: Callee::Function(id), .. } if is_here(&e.program.functions[id]) => {
                     result.into_iter().zip(here).for_each(|(result, here)| e.assign(&e.place(result), here));
@@ -64,6 +63,7 @@ impl DeviceClones {
                 pointees.insert(global, e.deref(e.place(param)));
             }
             specialise(e.types(), &mut body, Side::Device);
+            let body = serial::run_loops(e, body);
             let mut body = self.adapt(e, summaries, body, here.as_ref());
             walk_nodes_mut(&mut body, &mut |node| {
                 if let NodeMut::Place(place) = node

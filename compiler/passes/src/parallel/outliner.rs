@@ -131,7 +131,9 @@ impl<'a> Outliner<'a> {
         let parallel = as_loop(&stmt);
         let site = parallel.site.as_int().map_or(parallel.origin, |site| SiteId::from_usize(site as usize));
         let name = self.names.next(&e.program.sites[site]);
-        kernel::run(e, name, parallel, &captures, self.options.default_block_size, &mut self.narrowed);
+        for note in kernel::run(e, name, parallel, &captures, self.options, &mut self.narrowed) {
+            self.report.note(site, note);
+        }
     }
 
     fn host_version(&mut self, e: &mut Emitter, mut stmt: Stmt, context: Context) {

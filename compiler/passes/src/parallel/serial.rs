@@ -41,6 +41,16 @@ pub fn run_loop(e: &mut Emitter, parallel: Parallel) {
     e.extend(block);
 }
 
+/// Makes every parallel loop of a block serial.
+pub fn run_loops(e: &mut Emitter, block: Block) -> Block {
+    e.nested(|e| {
+        e.rewrite(block, &mut |e, stmt| match stmt {
+            Stmt::Parallel(parallel) => run_loop(e, *parallel),
+            _ => e.push(stmt),
+        })
+    })
+}
+
 pub fn copy_elements(e: &mut Emitter, target: &View, source: &View) {
     e.counted_nest(&dimensions(e, target, LayoutField::Size), |e, positions| {
         let [target, source] = [target, source].map(|view| {

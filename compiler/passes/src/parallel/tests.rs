@@ -31,7 +31,9 @@ fn lower(mut program: Program) -> (Program, Report) {
     };
     check(&program, Level::NoIterators);
     let mut report = Report::default();
-    super::lower(&mut program, &Options { gpu: true, ..Options::default() }, &mut report);
+    // Each loop then has one kernel.
+    let disabled = ["launch-checks", "disjoint-arrays"].map(String::from).into();
+    super::lower(&mut program, &Options { gpu: true, disabled, ..Options::default() }, &mut report);
     check(&program, Level::Low);
     (program, report)
 }
@@ -175,7 +177,10 @@ fn reductions_and_scans_are_one_kernel_each() {
     }));
     let [reduction, scan] = kernels(&program)[..] else { panic!("expected two kernels") };
     assert_ne!(reduction.name, scan.name);
-    assert_eq!(reduction.linkage, Linkage::Kernel(Kernel { launch_bound: Some(256), cooperative: true }));
+    assert_eq!(
+        reduction.linkage,
+        Linkage::Kernel(Kernel { launch_bound: Some(256), resident_blocks: None, cooperative: true })
+    );
     assert!(!program.device_visible_heap);
 }
 

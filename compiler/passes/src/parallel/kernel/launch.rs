@@ -28,7 +28,7 @@ impl Builder<'_> {
         let params = kernel.pack(e);
         let [regions, region_count] = self.captures.describe(e, kernel, self.narrowed);
         let shape = Expr::zero(e.program.types.array(Type::U32, 3));
-        let flags = if self.captures.follows_pointers { WAIT } else { 0 } | if counted { 0 } else { UNCOUNTED };
+        let flags = self.captures.reaches_host.choose(WAIT, 0).or(if counted { 0 } else { UNCOUNTED });
         let fields = vec![
             ("kernel", kernel.handle()),
             ("params", e.address(&params)),
@@ -38,7 +38,7 @@ impl Builder<'_> {
             ("grid", shape.clone()),
             ("block", shape),
             ("site", self.parts.parallel.site.clone()),
-            ("flags", flags.expr_like(Type::U32)),
+            ("flags", flags.to(Type::U32)),
         ];
         let launch = e.record("Launch", fields);
         let mut args = vec![e.spill(launch), e.address(&e.member(&params, 0)), threads.clone()];

@@ -1,23 +1,49 @@
 //! A kernel with no accumulators: a thread for each iteration, or for each few.
 
+use rustc_hash::FxHashSet;
 use steeple_ir::*;
 
-use super::{Builder, Thread};
+use super::statements::size;
+use super::survey::{Survey, Use};
+use super::{Builder, Thread, interleave};
 use crate::emit::{Emitter, Operand, product};
 use crate::parallel::parts::{Parts, unflatten, values};
 
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
+/// A thread should have this many bytes on their way from memory, or to it, in at most so many iterations.
+const BYTES_IN_FLIGHT: u64 = 16;
+const LARGEST_BATCH: i64 = 4;
+/// The most nodes in a body that does little but store.
+const FILL: usize = 24;
+/// A smaller loop needs all the threads that it can get.
+const LEAST_BATCHED: i64 = 1 << 18;
+/// In one dimension, the iterations of a batch lie this far apart.
+const SPACING: i64 = 256;
+
+pub fn wanted_batch(e: &Emitter, survey: &Survey, parallel: &Parallel) -> i64 {
+    let bytes = |kind| -> u64 {
+        let moving = survey.accesses.iter().filter(|access| access.kind == kind && access.is_certain);
+        let regions: FxHashSet<_> = moving.map(|access| access.address.region).collect();
+        regions.into_iter().map(|region| e.types().size(e.deref(e.place(region)).ty)).sum()
+    };
+    let (loaded, stored) = (bytes(Use::Load), bytes(Use::Store));
+    let is_starved = loaded > 0 && loaded < BYTES_IN_FLIGHT;
+    let only_fills = loaded == 0 && stored > 0 && stored < BYTES_IN_FLIGHT && size(&parallel.body) <= FILL;
+    if is_starved || only_fills { LARGEST_BATCH } else { 1 }
+}
+
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
     let parts = &builder.parts;
     let GpuAttributes { block_size, iterations_per_thread, .. } = &parts.parallel.gpu;
     // Code that chooses its block size or knows of its threads expects iterations in row order along x.
     let is_flat = block_size.is_some() || builder.captures.effects.knows_threads;
     // The axes beyond the last two share z.
     let (outer, inner) = parts.extents.split_at(parts.extents.len().saturating_sub(2));
-    let extents: Vec<_> = match iterations_per_thread {
+    let mut extents: Vec<_> = match iterations_per_thread {
         Some((count, _)) => vec![e.bind(parts.total.over_up(count))],
         None if is_flat => vec![parts.total.clone()],
         None => inner.iter().rev().cloned().chain((!outer.is_empty()).then(|| e.bind(product(outer)))).collect(),
     };
+    let batch = (batch > 1).then(|| Batch::new(e, batch, &parts.total, &mut extents));
     let body = e.nested(|e| {
         let origin = e.place(builder.grid_origin);
         let (mut coordinates, mut is_inside) = (Vec::new(), Expr::bool(true));
@@ -38,7 +64,10 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
                 None => {
                     let mut positions = coordinates.get(2).map_or(Vec::new(), |z| values(&unflatten(e, z, outer)));
                     positions.extend(coordinates.iter().take(2).rev().cloned());
-                    parts.iterate(e, &positions);
+                    match &batch {
+                        Some(batch) => batch.iterate(e, parts, positions),
+                        None => parts.iterate(e, &positions),
+                    }
                 }
             });
         });
@@ -51,4 +80,44 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
 fn iterate_flat(e: &mut Emitter, parts: &Parts, flat: &Expr) {
     let positions = unflatten(e, flat, &parts.extents);
     parts.iterate(e, &values(&positions));
+}
+
+/// A thread's iterations: in consecutive rows, where a stencil's loads coincide, or else spaced along the only axis.
+struct Batch {
+    size: i64,
+    /// The size, or 1 if the launch is small.
+    taken: Expr,
+    spacing: i64,
+}
+
+impl Batch {
+    /// Reduces the number of threads along one axis of the grid.
+    fn new(e: &mut Emitter, size: i64, total: &Expr, extents: &mut [Expr]) -> Batch {
+        let (axis, spacing) = if extents.len() > 1 { (1, 1) } else { (0, SPACING) };
+        let taken = e.bind(total.below(LEAST_BATCHED).choose(1, size));
+        extents[axis] = e.bind(extents[axis].over_up(taken.times(spacing)).times(spacing));
+        Batch { size, taken, spacing }
+    }
+
+    fn iterate(&self, e: &mut Emitter, parts: &Parts, threads: Vec<Expr>) {
+        let axis = threads.len().saturating_sub(2);
+        let (thread, extent) = (&threads[axis], &parts.extents[axis]);
+        let first = e.bind(thread.and(-self.spacing).times(&self.taken).plus(thread.and(self.spacing - 1)));
+        let at = |position: Expr| {
+            let mut positions = threads.clone();
+            positions[axis] = position;
+            positions
+        };
+        let whole: Vec<_> = (0..self.size).map(|turn| at(first.plus(turn * self.spacing))).collect();
+        let is_whole = self.taken.above(1).and(first.plus((self.size - 1) * self.spacing).below(extent));
+        let one_by_one = |e: &mut Emitter| {
+            let (position, end) =
+                (e.variable(&first), e.bind(first.plus(self.taken.times(self.spacing)).at_most(extent)));
+            e.repeat_while(position.below(end), |e| {
+                parts.iterate(e, &at(position.expr()));
+                e.assign(&position, position.plus(self.spacing));
+            });
+        };
+        e.branch(is_whole, |e| interleave::run(e, parts.parallel, &whole), one_by_one);
+    }
 }

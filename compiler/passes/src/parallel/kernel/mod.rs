@@ -1,9 +1,25 @@
-//! The GPU's version of a captured loop: a kernel, and the host code that launches it.
+//! The GPU's version of a captured loop: its kernels, and the host code that picks one and launches it.
+//!
+//! docs/internals/kernels.md describes the schedules.
 
+mod addresses;
+mod checks;
+mod contraction;
+mod counters;
+mod interleave;
+mod lanes;
 mod launch;
+mod launch_test;
+mod linear;
 mod map;
 mod reduce;
 mod scan;
+mod statements;
+mod stride;
+mod survey;
+mod tile;
+mod transposed;
+mod versions;
 
 use std::path::Path;
 
@@ -13,13 +29,12 @@ use steeple_ir::*;
 use super::capture::Captures;
 use super::outline::Closure;
 use super::parts::Parts;
-use crate::emit::{Emitter, Operand};
+use crate::Options;
+use crate::emit::{Emitter, Operand, product};
 
 /// The most threads that `steeple_plan` gives a block, and that any device does.
 const PLANNED_THREADS: u32 = 256;
 const MAX_THREADS: u32 = 1024;
-/// The shared memory that a schedule may take, leaving the rest to the loop's body.
-const SHARED_BYTES: u64 = 16 * 1024;
 
 #[derive(Default)]
 pub struct KernelNames {
@@ -47,16 +62,32 @@ struct Builder<'a> {
     threads: Option<Expr>,
     /// The three positions at which a launch's grid starts: the first field of every kernel's parameters.
     grid_origin: Local,
+    /// The schedule makes threads wait for each other.
+    is_cooperative: bool,
+    resident_blocks: Option<u32>,
 }
 
+/// What all kernels of one loop share.
+struct Context<'a> {
+    name: String,
+    captures: &'a Captures,
+    options: &'a Options,
+    narrowed: &'a mut FxHashSet<(Type, u32)>,
+    grid_origin: Local,
+    /// The number of iterations.
+    total: Expr,
+    notes: Vec<&'static str>,
+}
+
+/// Parallel loops may be nested in this one. Returns what `--report-gpu` should say of it.
 pub fn run(
     e: &mut Emitter,
     name: String,
     parallel: &Parallel,
     captures: &Captures,
-    default_block_size: Option<u32>,
+    options: &Options,
     narrowed: &mut FxHashSet<(Type, u32)>,
-) {
+) -> Vec<&'static str> {
     let GpuAttributes { block_size, iterations_per_thread, .. } = &parallel.gpu;
     let per_thread = iterations_per_thread.as_ref().map(|(count, _)| count);
     for (value, attribute) in [(block_size.as_ref(), "blockSize"), (per_thread, "itersPerThread")] {
@@ -66,23 +97,44 @@ pub fn run(
         }
     }
     let origin = e.array(Type::I64, vec![0.expr(); 3]);
-    let mut builder = Builder {
-        name,
-        parts: Parts::new(e, parallel),
-        captures,
-        narrowed,
-        threads: block_size.clone().or(default_block_size.map(|size| Expr::i64(size.into()))),
-        grid_origin: e.define(origin),
-    };
+    let extents: Vec<_> = parallel.axes.iter().map(|axis| axis.extent.clone()).collect();
+    let (grid_origin, total) = (e.define(origin), e.bind(product(&extents)));
+    let mut context = Context { name, captures, options, narrowed, grid_origin, total, notes: Vec::new() };
     e.program.device_visible_heap |= captures.follows_pointers;
-    match &parallel.scan {
-        Some(scan) => scan::run(e, &mut builder, scan),
-        None if builder.parts.has_state() => reduce::run(e, &mut builder),
-        None => map::run(e, &mut builder),
+    versions::run(e, &mut context, parallel);
+    context.notes
+}
+
+impl Context<'_> {
+    /// Whether iterations may go to any threads, in any order.
+    fn is_free(&self, Parallel { gpu, scan, .. }: &Parallel) -> bool {
+        gpu.block_size.is_none()
+            && gpu.iterations_per_thread.is_none()
+            && scan.is_none()
+            && !self.captures.effects.knows_threads
+    }
+
+    fn builder<'b>(&'b mut self, e: &mut Emitter, parallel: &'b Parallel, suffix: &str) -> Builder<'b> {
+        let default_size = self.options.default_block_size.map(|size| Expr::i64(size.into()));
+        Builder {
+            name: format!("{}{suffix}", self.name),
+            parts: Parts::new(e, parallel),
+            captures: self.captures,
+            narrowed: self.narrowed,
+            threads: parallel.gpu.block_size.clone().or(default_size),
+            grid_origin: self.grid_origin,
+            is_cooperative: false,
+            resident_blocks: None,
+        }
     }
 }
 
 impl Builder<'_> {
+    /// For a schedule whose blocks work together, and have this size.
+    fn cooperate(&mut self, threads: i64) {
+        (self.threads, self.is_cooperative) = (Some(threads.expr()), true);
+    }
+
     /// The most threads that a block can have, if that is less than the device's limit.
     fn launch_bound(&self) -> Option<u32> {
         let Some(threads) = &self.threads else { return Some(PLANNED_THREADS) };
@@ -91,8 +143,12 @@ impl Builder<'_> {
 
     /// Returns the kernel and its block size.
     fn outline(&self, e: &mut Emitter, body: &Block) -> (Closure, Expr) {
-        let cooperative = self.parts.has_state() || self.captures.effects.cooperative;
-        let linkage = Linkage::Kernel(Kernel { launch_bound: self.launch_bound(), cooperative });
+        let cooperative = self.is_cooperative || self.parts.has_state() || self.captures.effects.cooperative;
+        let linkage = Linkage::Kernel(Kernel {
+            launch_bound: self.launch_bound(),
+            resident_blocks: self.resident_blocks,
+            cooperative,
+        });
         let function = Function::new(&self.name, self.parts.parallel.origin, linkage);
         let kernel = Closure::new(e, function, body, &[self.grid_origin], &[]);
         let threads = self.threads.clone();

@@ -1,28 +1,33 @@
 //! Reductions in one launch. A grid that fills the device strides over the iterations, each block folds its threads'
 //! accumulators, and the block that finishes last folds the blocks'. The order depends on the grid alone.
 
-use steeple_ir::visit::{any_stmt, walk_nodes};
 use steeple_ir::*;
 
-use super::{Builder, MAX_THREADS, SHARED_BYTES, Scratch, Thread, ask, barrier, resident_blocks, shared_memory};
+use super::stride::Stride;
+use super::{Builder, MAX_THREADS, Scratch, Thread, ask, barrier, resident_blocks, shared_memory};
 use crate::emit::{Emitter, Operand};
-use crate::parallel::parts::{Parts, carry, unflatten, values};
+use crate::parallel::outline::Closure;
+use crate::parallel::parts::Parts;
 
-/// How many iterations of a short body a thread has in flight, and the most nodes that such a body has.
-const UNROLL: i64 = 4;
-const SHORT_BODY: usize = 200;
+/// How many iterations of a short body a thread has in flight.
+pub const BATCH: i64 = 4;
+/// The shared memory that the folding takes, leaving the rest to the loop's body.
+const SHARED_BYTES: u64 = 12 * 1024;
 
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
+/// Also runs a loop with no accumulators, whose every thread must run `start` and `finish`.
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
     let parts = &builder.parts;
+    if !parts.has_state() {
+        let body = e.nested(|e| _ = run_thread(e, builder, batch));
+        let (kernel, threads, blocks) = outline(e, builder, &body, batch);
+        return builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, true);
+    }
     let scratch = Scratch::declare(e, parts.state);
     let pointer = e.reference(parts.state);
     let is_awaited = parts.parallel.conclusion.is_empty();
     let mailbox = e.runtime("steeple_mailbox", vec![e.size_of(parts.state)], pointer);
     let body = e.nested(|e| {
-        let thread = Thread::query(e, 0);
-        let blocks = ask(e, Intrinsic::GridSize, 0);
-        let cooperative = builder.captures.effects.cooperative;
-        let state = parts.run_task(e, |e| stride_over_iterations(e, parts, &thread, &blocks, cooperative));
+        let (thread, blocks, state) = run_thread(e, builder, batch);
         let state = e.variable(state);
 
         let most_threads = builder.launch_bound().unwrap_or(MAX_THREADS);
@@ -59,8 +64,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
             });
         });
     });
-    let (kernel, threads) = builder.outline(e, &body);
-    let blocks = resident_blocks(e, &kernel, &threads, parts.total.over_up(&threads));
+    let (kernel, threads, blocks) = outline(e, builder, &body, batch);
     scratch.allocate(e, &blocks);
     builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, true);
     if is_awaited {
@@ -69,43 +73,21 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder) {
     }
 }
 
-fn is_short(body: &Block) -> bool {
-    let mut nodes = 0;
-    walk_nodes(body, &mut |_| nodes += 1);
-    nodes <= SHORT_BODY && !any_stmt(body, &mut |stmt| matches!(stmt, Stmt::Loop(..) | Stmt::Counted { .. }))
+/// Returns the thread, the number of blocks, and the thread's accumulators.
+fn run_thread(e: &mut Emitter, builder: &Builder, batch: i64) -> (Thread, Expr, Expr) {
+    let (thread, blocks) = (Thread::query(e, 0), ask(e, Intrinsic::GridSize, 0));
+    let state = builder.parts.run_task(e, |e| {
+        let stride = Stride::new(e, &builder.parts, &thread.number(), &blocks.times(&thread.block_size).to(Type::I64));
+        if builder.captures.effects.cooperative { stride.run_in_step(e, &thread.index) } else { stride.run(e, batch) }
+    });
+    (thread, blocks, state)
 }
 
-/// Positions advance by adding the stride's own positions, with carries, so no iteration divides.
-fn stride_over_iterations(e: &mut Emitter, parts: &Parts, thread: &Thread, blocks: &Expr, cooperative: bool) {
-    let stride = e.bind(blocks.times(&thread.block_size).to(Type::I64));
-    let steps = unflatten(e, &stride, &parts.extents);
-    let positions = unflatten(e, thread.number(), &parts.extents);
-    let flat = if let [only] = &positions[..] { only.clone() } else { e.variable(thread.number()) };
-    let iterate = |e: &mut Emitter| parts.iterate(e, &values(&positions));
-    let advance = |e: &mut Emitter| {
-        positions.iter().zip(&steps).for_each(|(position, step)| e.assign(position, position.plus(step)));
-        carry(e, &positions, &parts.extents);
-        if positions.len() > 1 {
-            e.assign(&flat, flat.plus(&stride));
-        }
-    };
-    if cooperative {
-        // A block's threads take each turn together, so that one turn's shared memory outlasts it.
-        return e.repeat_while(flat.minus(thread.index.to(Type::I64)).below(&parts.total), |e| {
-            e.when(flat.below(&parts.total), iterate);
-            barrier(e);
-            advance(e);
-        });
-    }
-    for turns in is_short(&parts.parallel.body).then_some(UNROLL).into_iter().chain([1]) {
-        let limit = e.bind(parts.total.minus(stride.times(turns - 1)));
-        e.repeat_while(flat.below(limit), |e| {
-            for _ in 0..turns {
-                iterate(e);
-                advance(e);
-            }
-        });
-    }
+/// Returns the kernel, its block size and the number of blocks.
+fn outline(e: &mut Emitter, builder: &Builder, body: &Block, batch: i64) -> (Closure, Expr, Expr) {
+    let (kernel, threads) = builder.outline(e, body);
+    let blocks = resident_blocks(e, &kernel, &threads, builder.parts.total.over_up(threads.times(batch)));
+    (kernel, threads, blocks)
 }
 
 /// Folds a value from each thread of a block of any size, in shared memory.

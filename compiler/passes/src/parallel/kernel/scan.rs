@@ -1,137 +1,265 @@
-//! Scans by two launches of one kernel. Each block takes a stretch of the iterations, a tile at a time. The first
-//! launch records each stretch's total; the second starts from the totals before its own, and consumes the results.
+//! Scans in one pass over memory, by decoupled look-back (Merrill and Garland, 2016).
 //!
-//! A tile passes through shared memory, so that threads read and write neighbouring positions, yet each folds a run
-//! of consecutive ones: the operation need not commute.
+//! A block takes a tile, which passes through shared memory so that threads read and write neighbouring positions,
+//! yet each folds a run of consecutive ones: the operation need not commute. The block publishes its tile's total,
+//! finds the nearest earlier tile that has published a prefix, and appends the totals in between from left to right.
+//! That is the same chain of operations whichever tile it finds, so reals get the same bits on every run.
 
 use steeple_ir::*;
 
-use super::{Builder, PLANNED_THREADS, SHARED_BYTES, Scratch, Thread, barrier, resident_blocks, shared_memory};
+use super::{Builder, Scratch, Thread, barrier, shared_memory};
 use crate::emit::{Emitter, Operand};
 use crate::parallel::parts::{Parts, unflatten, values};
 
+const MOST_THREADS: i64 = 256;
+const SHARED_BYTES: i64 = 36 * 1024;
 /// Odd, so that the runs start in different banks.
-const LONGEST_RUN: u64 = 7;
+const LONGEST_RUN: i64 = 15;
+/// How many earlier tiles a block looks at together.
+const WINDOW: i64 = 128;
+/// The threads' totals are scanned in groups of this many.
+const GROUP: i64 = 16;
+
+/// A tile's record is the words of a state, each beside one of these marks in a `U64`. So a reader needs no fence: it
+/// has a whole state when all the marks agree.
+const NOTHING: i64 = 0;
+const TOTAL: i64 = 1;
+const PREFIX: i64 = 2;
 
 pub(super) fn run(e: &mut Emitter, builder: &mut Builder, scan: &Scan) {
     let parts = &builder.parts;
-    let room = (SHARED_BYTES / e.types().size(parts.state).max(1)).max(2);
-    let most_threads = (room / 2).min(PLANNED_THREADS.into());
-    let run = (room / most_threads - 1).min(LONGEST_RUN) as i64;
-    let scratch = Scratch::declare(e, parts.state);
-    let (stretch, is_last_pass) = (e.declare(Type::I64), e.declare(Type::BOOL));
+    let bytes = e.types().size(parts.state).max(1) as i64;
+    let room = (SHARED_BYTES / bytes).max(6);
+    let threads = 1 << (room / 3).min(MOST_THREADS).ilog2();
+    let run = ((room / threads - 3).max(0) | 1).min(LONGEST_RUN);
+    let words = (bytes + 3) / 4;
+    let record = e.program.types.array(Type::U64, words as u32);
+    let (scratch, is_clearing) = (Scratch::declare(e, record), e.declare(Type::BOOL));
+    let tiles = e.bind(parts.total.over_up(threads * run));
 
     let body = e.nested(|e| {
         let thread = Thread::query(e, 0);
-        let [index, block, threads] = [thread.index, thread.block, thread.block_size].map(|x| e.bind(x.to(Type::I64)));
-        let tile = Tile {
-            parts,
-            values: shared_memory(e, parts.state, most_threads * run as u64),
-            totals: shared_memory(e, parts.state, most_threads),
-            index,
-            threads,
-            run,
+        let origin = e.member(&e.place(builder.grid_origin), 0);
+        let records = Records { parts, first: scratch.partials(e), words };
+        let clear = |e: &mut Emitter| {
+            let tile = e.bind(origin.plus(thread.number()));
+            e.when(tile.below(&tiles), |e| e.assign(&e.at(&records.first, &tile), Expr::zero(record)));
         };
-        let partials = scratch.partials(e);
-        parts.run_task(e, |e| {
-            let before = parts.identity(e);
-            e.counted(is_last_pass.choose(&block, 0), |e, at| parts.combine(e, &before, &e.at(&partials, at)));
-            let start = e.variable(block.times(&stretch));
-            let end = e.bind(start.plus(&stretch).at_most(&parts.total));
-            e.repeat_while(start.below(&end), |e| {
-                tile.for_each_slot(e, &start, |e, slot, flat| {
-                    let operand = parts.identity(e);
-                    e.when(flat.below(&end), |e| {
+        e.branch(&is_clearing, clear, |e| {
+            let number = e.bind(origin.over(threads).plus(thread.block.to(Type::I64)));
+            let tile = Tile {
+                parts,
+                index: thread.index.clone(),
+                values: shared_memory(e, parts.state, (threads * run) as u64),
+                totals: shared_memory(e, parts.state, (threads + threads / GROUP) as u64),
+                group_totals: shared_memory(e, parts.state, (threads / GROUP + 1) as u64),
+                start: e.bind(number.times(threads * run)),
+                threads,
+                run,
+            };
+            parts.run_task(e, |e| {
+                tile.load(e, scan);
+                let total = tile.scan_totals(e);
+                let before = records.look_back(e, &tile, &number, &total);
+                tile.scan_runs(e, &before);
+                tile.for_each_slot(e, |e, slot, flat| {
+                    e.when(flat.below(&parts.total), |e| {
                         let positions = unflatten(e, flat, &parts.extents);
-                        parts.scan_operand(e, scan, &values(&positions), &operand);
-                    });
-                    e.assign(slot, operand);
-                });
-                tile.scan_totals(e);
-                e.when(&is_last_pass, |e| {
-                    tile.scan_runs(e, &before);
-                    tile.for_each_slot(e, &start, |e, slot, flat| {
-                        e.when(flat.below(&end), |e| {
-                            let positions = unflatten(e, flat, &parts.extents);
-                            parts.consume(e, scan, &values(&positions), slot);
-                        });
+                        parts.consume(e, scan, &values(&positions), slot);
                     });
                 });
-                parts.combine(e, &before, &e.at(&tile.totals, tile.threads.minus(1)));
-                e.assign(&start, start.plus(tile.threads.times(run)));
             });
-            e.when(is_last_pass.negated().and(tile.index.equals(0)), |e| e.assign(&e.at(&partials, &block), &before));
         });
     });
 
+    builder.cooperate(threads);
     let (kernel, threads) = builder.outline(e, &body);
-    let threads = e.bind(threads.at_most(most_threads as i64));
-    let tiles = e.bind(parts.total.over_up(threads.times(run)));
-    let blocks = resident_blocks(e, &kernel, &threads, tiles.clone());
-    scratch.allocate(e, &blocks);
-    e.assign(&stretch, tiles.over_up(&blocks).times(&threads).times(run));
-    let mut pass = |e: &mut Emitter, is_last: bool| {
-        e.assign(&is_last_pass, Expr::bool(is_last));
-        builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, is_last);
+    scratch.allocate(e, &tiles);
+    let mut pass = |e: &mut Emitter, clears: bool, count: Expr| {
+        e.assign(&is_clearing, Expr::bool(clears));
+        builder.launch(e, &kernel, [count, 1.expr(), 1.expr()], &threads, !clears);
     };
-    e.when(blocks.above(1), |e| pass(e, false));
-    pass(e, true);
+    e.when(tiles.above(1), |e| pass(e, true, tiles.clone()));
+    pass(e, false, tiles.times(&threads));
 }
 
 struct Tile<'a> {
     parts: &'a Parts<'a>,
-    values: Expr,
-    /// One for each thread's run.
-    totals: Expr,
+    /// The thread's number in the block, as a `U32`.
     index: Expr,
-    threads: Expr,
+    values: Expr,
+    /// One for each thread's run, with a gap after each group.
+    totals: Expr,
+    group_totals: Expr,
+    /// The number of the tile's first iteration.
+    start: Expr,
+    threads: i64,
     run: i64,
 }
 
 impl Tile<'_> {
     /// Visits this thread's interleaved share of the tile, with each slot's iteration number.
-    fn for_each_slot(&self, e: &mut Emitter, start: &Place, visit: impl FnOnce(&mut Emitter, &Place, &Expr)) {
+    fn for_each_slot(&self, e: &mut Emitter, visit: impl FnOnce(&mut Emitter, &Place, &Expr)) {
         e.counted(self.run, |e, turn| {
-            let slot = e.bind(turn.times(&self.threads).plus(&self.index));
-            visit(e, &e.at(&self.values, &slot), &start.plus(&slot));
+            let slot = e.bind(turn.times(self.threads).plus(self.index.to(Type::I64)));
+            visit(e, &e.at(&self.values, &slot), &self.start.plus(&slot));
         });
     }
 
     fn for_each_in_run(&self, e: &mut Emitter, visit: impl FnOnce(&mut Emitter, &Place)) {
-        e.counted(self.run, |e, step| visit(e, &e.at(&self.values, self.index.times(self.run).plus(step))));
+        e.counted(self.run, |e, step| {
+            visit(e, &e.at(&self.values, self.index.times(self.run).to(Type::I64).plus(step)))
+        });
     }
 
-    /// Makes each total the fold of the tile up to the end of that thread's run (Hillis and Steele).
-    fn scan_totals(&self, e: &mut Emitter) {
+    /// Only the last tile tests its positions, so that the others have all their loads in flight at once.
+    fn load(&self, e: &mut Emitter, scan: &Scan) {
+        let parts = self.parts;
+        let operand = |e: &mut Emitter, slot: &Place, flat: &Expr| {
+            let positions = unflatten(e, flat, &parts.extents);
+            parts.scan_operand(e, scan, &values(&positions), slot);
+        };
+        let partly = |e: &mut Emitter| {
+            self.for_each_slot(e, |e, slot, flat| {
+                let identity = parts.identity(e);
+                e.branch(flat.below(&parts.total), |e| operand(e, slot, flat), |e| e.assign(slot, identity));
+            });
+        };
+        e.branch(self.start.plus(self.threads * self.run).above(&parts.total), partly, |e| {
+            self.for_each_slot(e, operand)
+        });
         barrier(e);
+    }
+
+    fn total_of(&self, e: &Emitter, thread: &Expr) -> Place {
+        e.at(&self.totals, thread.plus(thread.over(GROUP)))
+    }
+
+    /// Replaces each of some consecutive states with the fold of those before it. Returns the fold of all.
+    fn scan_serially(&self, e: &mut Emitter, first: &Place, count: i64) -> Place {
+        let (first, total) = (e.address(first), self.parts.identity(e));
+        e.counted(count, |e, step| {
+            let value = e.variable(e.at(&first, &step));
+            e.assign(&e.at(&first, &step), &total);
+            self.parts.combine(e, &total, &value);
+        });
+        total
+    }
+
+    /// Finds what precedes each run in its group, and each group in the tile. The first thread gets the tile's total.
+    fn scan_totals(&self, e: &mut Emitter) -> Place {
         let total = self.parts.identity(e);
         self.for_each_in_run(e, |e, value| self.parts.combine(e, &total, value));
-        let publish = |e: &mut Emitter| {
-            e.assign(&e.at(&self.totals, &self.index), &total);
-            barrier(e);
-        };
-        publish(e);
-        let distance = e.variable(1);
-        e.repeat_while(distance.below(&self.threads), |e| {
-            e.when(self.index.below(&distance).negated(), |e| {
-                let earlier = e.variable(e.at(&self.totals, self.index.minus(&distance)));
-                self.parts.combine(e, &earlier, &total);
-                e.assign(&total, earlier);
-            });
-            barrier(e);
-            publish(e);
-            e.assign(&distance, distance.times(2));
+        e.assign(&self.total_of(e, &self.index), &total);
+        barrier(e);
+        let groups = (self.threads / GROUP).max(1);
+        e.when(self.index.below(groups), |e| {
+            let group = self.scan_serially(e, &self.total_of(e, &self.index.times(GROUP)), GROUP.min(self.threads));
+            e.assign(&e.at(&self.group_totals, &self.index), group);
         });
+        barrier(e);
+        e.when(self.index.equals(0), |e| {
+            let all = self.scan_serially(e, &e.at(&self.group_totals, 0), groups);
+            e.assign(&total, all);
+        });
+        total
     }
 
     /// Replaces each value with the fold of `before` and the tile up to that value.
     fn scan_runs(&self, e: &mut Emitter, before: &Place) {
         let state = e.variable(before);
-        e.when(self.index.above(0), |e| self.parts.combine(e, &state, &e.at(&self.totals, self.index.minus(1))));
+        self.parts.combine(e, &state, &e.at(&self.group_totals, self.index.over(GROUP)));
+        self.parts.combine(e, &state, &self.total_of(e, &self.index));
         self.for_each_in_run(e, |e, value| {
             self.parts.combine(e, &state, value);
             e.assign(value, &state);
         });
         barrier(e);
+    }
+}
+
+/// What the tiles have published.
+struct Records<'a> {
+    parts: &'a Parts<'a>,
+    first: Expr,
+    words: i64,
+}
+
+impl Records<'_> {
+    /// A variable of `U32`s, and the same bytes as a state.
+    fn words(&self, e: &mut Emitter) -> (Place, Place) {
+        let (ty, pointer) = (e.program.types.array(Type::U32, self.words as u32), e.reference(self.parts.state));
+        let words = e.variable(Expr::zero(ty));
+        let address = e.address(&words);
+        (words, e.deref(address.cast(pointer)))
+    }
+
+    fn word_address(&self, e: &mut Emitter, tile: &Expr, word: &Expr) -> Expr {
+        e.address(&e.at(&self.first, tile).index(e.types(), word.clone()))
+    }
+
+    fn publish(&self, e: &mut Emitter, tile: &Expr, mark: i64, state: &Place) {
+        let (words, as_state) = self.words(e);
+        e.assign(&as_state, state);
+        e.counted(self.words, |e, word| {
+            let marked = words.index(e.types(), word.clone()).to(Type::U64).or(mark << 32);
+            let args = vec![self.word_address(e, tile, &word), marked];
+            e.intrinsic(Intrinsic::AtomicStore, args, Type::VOID);
+        });
+    }
+
+    /// Waits until the tile has published something. Returns the mark.
+    fn read(&self, e: &mut Emitter, tile: &Expr, state: &Place) -> Place {
+        let ((words, as_state), marks) = (self.words(e), e.variable(Expr::int(NOTHING, Type::U32)));
+        e.repeat_while(marks.equals(NOTHING), |e| {
+            e.assign(&marks, TOTAL | PREFIX);
+            e.counted(self.words, |e, word| {
+                let args = vec![self.word_address(e, tile, &word)];
+                let marked = e.intrinsic(Intrinsic::AtomicLoad, args, Type::U64);
+                e.assign(&words.index(e.types(), word), marked.to(Type::U32));
+                e.assign(&marks, marks.and(marked.op(BinaryOp::Shr, 32).to(Type::U32)));
+            });
+        });
+        e.assign(state, as_state);
+        marks
+    }
+
+    /// Returns shared memory that holds the fold of all earlier tiles. `total` is the first thread's.
+    fn look_back(&self, e: &mut Emitter, tile: &Tile, number: &Expr, total: &Place) -> Place {
+        let (parts, index, width) = (self.parts, &tile.index, WINDOW.min(tile.threads / 2));
+        let window = shared_memory(e, parts.state, width as u64);
+        // One more than the latest place in the window that holds a prefix.
+        let nearest = shared_memory(e, Type::U32, 1);
+        let is_leader = index.equals(0);
+        e.when(&is_leader, |e| {
+            e.assign(&e.deref(&nearest), 0);
+            e.when(number.above(0), |e| self.publish(e, number, TOTAL, total));
+        });
+        let found = e.variable(Expr::int(0, Type::U32));
+        e.repeat_while(found.equals(0).and(number.above(0)), |e| {
+            barrier(e);
+            let earlier = e.bind(number.minus(width).plus(index.to(Type::I64)));
+            e.when(index.below(width).and(earlier.above(-1)), |e| {
+                let mark = self.read(e, &earlier, &e.at(&window, index));
+                let args = vec![nearest.clone(), index.plus(1)];
+                e.when(mark.equals(PREFIX), |e| _ = e.intrinsic(Intrinsic::AtomicMax, args, Type::VOID));
+            });
+            barrier(e);
+            e.assign(&found, e.deref(&nearest));
+        });
+        let before = e.at(&window, 0);
+        e.when(&is_leader, |e| {
+            let state = parts.identity(e);
+            e.when(number.above(0), |e| {
+                e.assign(&state, e.at(&window, found.minus(1)));
+                let first = e.bind(found.to(Type::I64));
+                e.counted(width.minus(&first), |e, step| parts.combine(e, &state, &e.at(&window, first.plus(step))));
+            });
+            e.assign(&before, &state);
+            parts.combine(e, &state, total);
+            self.publish(e, number, PREFIX, &state);
+        });
+        barrier(e);
+        before
     }
 }

@@ -1,0 +1,162 @@
+//! Cheaper accesses to regions, under a test at the launch: loads that no store can affect, loads and stores of whole
+//! records at once, 32-bit offsets, and elements that stay in registers.
+
+use rustc_hash::FxHashMap;
+use steeple_ir::visit::NodeMut;
+use steeple_ir::*;
+
+use super::launch_test::LaunchTest;
+use super::linear::Linear;
+use super::statements::{breaks_out, edit_blocks, rewrite_nodes};
+use super::survey::{Access, Survey, Use};
+use crate::emit::{Emitter, Operand};
+use crate::parallel::hoist::Region;
+
+/// The widest load, in bytes.
+const WIDEST: u64 = 16;
+/// A 32-bit offset is an offset within these many elements of a region's pointer, less a literal that is no larger.
+const NEAR: i64 = (1 << 30) - 1;
+
+/// The alignment that lets a region's elements be moved in wider pieces than their members, if there is one.
+pub fn wide_alignment(e: &Emitter, region: Local) -> Option<u8> {
+    let (types, element) = (e.types(), e.deref(e.place(region)).ty);
+    let alignment = 1 << (types.size(element) | WIDEST).trailing_zeros();
+    (types.size(element) > 0 && alignment > types.align(element)).then_some(alignment as u8)
+}
+
+/// The pointer type through which each region is accessed.
+#[derive(Default)]
+pub struct Promises {
+    types: FxHashMap<Local, Type>,
+}
+
+impl Promises {
+    /// The test must also require that the regions be disjoint, if they are to be constant.
+    pub fn new(e: &mut Emitter, regions: &[Region], test: &mut LaunchTest, [constant, wide]: [bool; 2]) -> Promises {
+        let mut types = FxHashMap::default();
+        for region in regions {
+            let pointer = e.place(region.pointer);
+            let align = wide_alignment(e, region.pointer).filter(|_| wide);
+            align.into_iter().for_each(|align| test.require(pointer.to(Type::I64).and(i64::from(align - 1)).equals(0)));
+            let kind = PointerKind::Proven { is_constant: constant && !region.written, align: align.unwrap_or(1) };
+            let element = e.deref(pointer).ty;
+            types.insert(region.pointer, e.program.types.pointer(element, kind));
+        }
+        Promises { types }
+    }
+
+    /// A pointer to an element of a region, with what is promised of it.
+    pub fn pointer(&self, region: Local, pointer: Expr) -> Expr {
+        self.types.get(&region).map_or(pointer.clone(), |&ty| pointer.cast(ty))
+    }
+
+    pub fn apply(&self, types: &Types, survey: &Survey, parallel: Parallel) -> Parallel {
+        edit_blocks(parallel, |block| {
+            rewrite_nodes(block, &mut |node| {
+                if let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node
+                    && let Some(address) = survey.pointer(types, pointer)
+                    && address.is_element
+                {
+                    *pointer = self.pointer(address.region, pointer.clone());
+                }
+            })
+        })
+    }
+}
+
+/// Whether stores hold back several loads from regions that are only read, or one such load in an inner loop.
+pub fn loads_after_stores(survey: &Survey, regions: &[Region]) -> bool {
+    let stores = || survey.accesses.iter().enumerate().filter(|(_, access)| access.kind == Use::Store);
+    let is_constant =
+        |access: &Access| regions.iter().any(|region| region.pointer == access.address.region && !region.written);
+    let loads = || survey.accesses.iter().enumerate().filter(|(_, access)| is_constant(access));
+    let share_loop =
+        |load: &Access| !load.loops.is_empty() && stores().any(|(_, store)| store.loops.first() == load.loops.first());
+    loads().any(|(_, load)| share_loop(load))
+        || loads().filter(|(at, _)| stores().any(|(before, _)| before < *at)).count() > 2
+}
+
+/// Whether an access is made outside the body's loops, at an offset that takes a multiplication.
+pub fn is_worth_narrowing(access: &Access) -> bool {
+    let multiplies = |offset: &Linear| offset.terms.values().any(|factor| factor.as_int().is_none());
+    access.loops.is_empty() && access.address.offset.as_ref().is_some_and(multiplies)
+}
+
+/// Computes offsets in 32 bits. Wrapping arithmetic gives the low bits rightly, and an element's offset has no others.
+/// Offsets that advance with an inner loop stay as they are, to become pointers that advance.
+pub fn narrow(e: &Emitter, survey: &Survey, regions: &[Region], parallel: &mut Parallel, test: &mut LaunchTest) {
+    let types = e.types();
+    let axes: Vec<_> = parallel.axes.iter().map(|axis| axis.position).collect();
+    rewrite_nodes(&mut parallel.body, &mut |node| {
+        if let NodeMut::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Offset, base, count), .. }) = node
+            && let Some(region) = regions.iter().find(|region| **base == e.place(region.pointer).load())
+            && let Some(form) = survey.linear(types, count)
+            && form.terms.keys().all(|variable| axes.contains(variable))
+            && form.literal.unsigned_abs() <= NEAR as u64
+        {
+            let reach = NEAR.saturating_mul(types.size(e.deref(&**base).ty) as i64);
+            let [start, end] = &region.extent;
+            test.require(start.above(-reach).and(end.below(reach)));
+            // Neighbouring elements then share an address, and differ in the instruction's own offset.
+            let shared = low_bits(survey, count).minus(form.literal).to(Type::I64);
+            (**base, **count) = (base.expr().binary(BinaryOp::Offset, shared), form.literal.expr());
+        }
+    });
+}
+
+fn low_bits(survey: &Survey, expr: &Expr) -> Expr {
+    match &expr.kind {
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right) => {
+            low_bits(survey, left).binary(*op, low_bits(survey, right))
+        }
+        ExprKind::Load(place)
+            if let PlaceKind::Local(local) = place.kind
+                && let Some(source) = survey.sources.get(&local) =>
+        {
+            low_bits(survey, source)
+        }
+        _ => expr.to(Type::I32),
+    }
+}
+
+/// Keeps in a local each element that an inner loop updates, when it is all that an iteration touches of its region.
+/// The regions must be disjoint. Returns whether there was any.
+pub fn hold_in_registers(e: &mut Emitter, survey: &Survey, parallel: &mut Parallel, test: &mut LaunchTest) -> bool {
+    if survey.is_partial || survey.communicates || parallel.scan.is_some() || breaks_out(&parallel.body) {
+        return false;
+    }
+    let mut held = Vec::new();
+    for (store, offset) in survey.linear_accesses() {
+        let region = store.address.region;
+        let is_same = |access: &Access| access.address == store.address && !matches!(access.kind, Use::Atomic(..));
+        let is_own = offset.terms.len() == parallel.axes.len()
+            && parallel.axes.iter().all(|axis| offset.depends_on(axis.position));
+        let element = e.deref(e.place(region)).ty;
+        if store.kind != Use::Store || !store.is_certain || store.loops.is_empty() || !is_own || held.contains(&region)
+        {
+            continue;
+        }
+        // Whole scalars only: iterations may share a record and write different fields.
+        let is_scalar = matches!(e.types().kind(element), TypeKind::Int { .. } | TypeKind::Real { .. });
+        if !is_scalar
+            || !survey.accesses_of(region).all(is_same)
+            || test.require_provisos(e.types(), survey, offset).is_none()
+        {
+            continue;
+        }
+        store.loops.iter().for_each(|position| test.require(survey.extents[position].above(0)));
+        held.push(region);
+        let local = e.function.add_local("", element);
+        rewrite_nodes(&mut parallel.body, &mut |node| {
+            if let NodeMut::Place(place) = node
+                && survey.place(e.types(), place).is_some_and(|address| address.region == region)
+            {
+                *place = e.place(local);
+            }
+        });
+        let home = e.at(&e.place(region).load(), offset.at(|position| e.place(position).load()));
+        parallel.body.insert(0, Stmt::Let(local, Some(home.expr())));
+        parallel.body.push(Stmt::Assign(home, e.place(local).load()));
+    }
+    !held.is_empty()
+}

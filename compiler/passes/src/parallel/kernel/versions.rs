@@ -1,0 +1,251 @@
+//! Chooses the kernels of a loop. One is always right. Where it pays there is a second, which assumes what the host
+//! tests before each launch, and perhaps a third with a schedule that suits only some sizes.
+
+use steeple_ir::*;
+
+use super::addresses::{self, Promises};
+use super::launch_test::LaunchTest;
+use super::statements::serialised;
+use super::survey::{Survey, Use};
+use super::{Context, checks, contraction, counters, interleave, lanes, map, reduce, scan, transposed};
+use crate::emit::{Emitter, Operand};
+
+/// Outside inner loops, so few comparisons cost no time, and so few multiplications.
+const FEW_CHECKS: usize = 4;
+const FEW_OFFSETS: usize = 5;
+
+/// A loop as one kernel is to run it.
+struct Version {
+    parallel: Parallel,
+    survey: Survey,
+    /// Ends the kernel's name.
+    suffix: &'static str,
+    /// What `--report-gpu` says if the version is used.
+    notes: Vec<&'static str>,
+}
+
+impl Version {
+    fn new(e: &Emitter, context: &Context, parallel: Parallel, suffix: &'static str) -> Version {
+        Version { survey: Survey::of(e.types(), &parallel, context.captures), parallel, suffix, notes: Vec::new() }
+    }
+
+    fn permits(&mut self, context: &Context, optimisation: &str, note: &'static str) -> bool {
+        let is_permitted = context.options.permits(optimisation);
+        self.notes.extend(is_permitted.then_some(note));
+        is_permitted
+    }
+
+    fn resurvey(&mut self, e: &Emitter, context: &Context) {
+        self.survey = Survey::of(e.types(), &self.parallel, context.captures);
+    }
+}
+
+pub(super) fn run(e: &mut Emitter, context: &mut Context, parallel: &Parallel) {
+    let mut general = Version::new(e, context, parallel.clone(), "");
+    follow_contiguous_axis(context, &mut general);
+    let mut proof = Proof::of(e, context, &general);
+    let special = proof.is_disjoint.then(|| Special::plan(e, context, &proof.version)).flatten();
+    if let Some(special) = special.as_ref().filter(|_| !proof.drops_checks) {
+        proof.test.extend(special.test().clone());
+    }
+    if special.is_none() && !proof.is_worthwhile {
+        return schedule(e, context, general, true);
+    }
+    if special.is_none() {
+        proof.narrow(e, context);
+    }
+    let Proof { version, test, promises, drops_checks, .. } = proof;
+    context.notes.extend(&version.notes);
+    let holds = test.emit(e);
+    let then = e.nested(|e| match special {
+        None => schedule(e, context, version, true),
+        Some(special) if !drops_checks => special.run(e, context, &promises),
+        Some(special) => {
+            let suits = special.test().emit(e);
+            let then = e.nested(|e| special.run(e, context, &promises));
+            e.branch(suits, |e| e.extend(then), |e| schedule(e, context, version, false));
+        }
+    });
+    e.branch(holds, |e| e.extend(then), |e| schedule(e, context, general, false));
+}
+
+/// Makes the axis along which most accesses are contiguous the last, which neighbouring threads follow.
+fn follow_contiguous_axis(context: &Context, version: &mut Version) {
+    let Version { parallel, survey, .. } = &*version;
+    let score = |axis: &Axis| -> usize {
+        let along = survey.linear_accesses().filter(|(_, offset)| offset.is_contiguous_in(axis.position));
+        along.map(|(access, _)| if access.kind == Use::Load && access.loops.is_empty() { 1 } else { 2 }).sum()
+    };
+    if let Some((best, _)) = parallel.axes.iter().enumerate().max_by_key(|(_, axis)| score(axis))
+        && best + 1 < parallel.axes.len()
+        && context.is_free(parallel)
+        && version.permits(context, "thread-order", "threads follow a dimension other than the last")
+    {
+        version.parallel.axes[best..].rotate_left(1);
+    }
+}
+
+/// A version that is right only if a test holds.
+struct Proof {
+    version: Version,
+    test: LaunchTest,
+    promises: Promises,
+    drops_checks: bool,
+    is_disjoint: bool,
+    /// It gains enough to be compiled.
+    is_worthwhile: bool,
+}
+
+impl Proof {
+    fn of(e: &mut Emitter, context: &Context, general: &Version) -> Proof {
+        let regions = &context.captures.regions;
+        let unchecked = checks::remove(e.types(), &general.survey, &general.parallel);
+        let drops_checks = unchecked.removed > 0 && context.options.permits("launch-checks");
+        let (parallel, mut test) = if drops_checks {
+            (unchecked.parallel, unchecked.test)
+        } else {
+            (general.parallel.clone(), LaunchTest::default())
+        };
+        let mut version = Version { notes: general.notes.clone(), ..Version::new(e, context, parallel, "proven") };
+        version.notes.extend(drops_checks.then_some("checks are made once, at the launch"));
+        let mut is_worthwhile = drops_checks && (unchecked.removed > FEW_CHECKS || version.survey.has_loops);
+
+        let is_disjoint = context.options.permits("disjoint-arrays");
+        if is_disjoint {
+            test.require_disjoint(e, regions);
+            if addresses::loads_after_stores(&version.survey, regions) {
+                version.notes.push("loads pass stores to arrays that do not overlap");
+                is_worthwhile = true;
+            }
+            if addresses::hold_in_registers(e, &version.survey, &mut version.parallel, &mut test) {
+                version.notes.push("an element stays in a register throughout the inner loop");
+                version.resurvey(e, context);
+                is_worthwhile = true;
+            }
+        }
+        let is_wide =
+            version.survey.accesses.iter().any(|access| addresses::wide_alignment(e, access.address.region).is_some())
+                && version.permits(context, "wide-accesses", "records and tuples move in wide pieces");
+        is_worthwhile |= is_wide && version.survey.has_loops;
+        let promises = Promises::new(e, regions, &mut test, [is_disjoint, is_wide]);
+        version.parallel = promises.apply(e.types(), &version.survey, version.parallel);
+        is_worthwhile |= Proof::narrowable(&version) > FEW_OFFSETS && context.options.is_enabled("narrow-offsets");
+        Proof { version, test, promises, drops_checks, is_disjoint, is_worthwhile }
+    }
+
+    fn narrowable(version: &Version) -> usize {
+        version.survey.accesses.iter().filter(|access| addresses::is_worth_narrowing(access)).count()
+    }
+
+    fn narrow(&mut self, e: &Emitter, context: &Context) {
+        let Proof { version, test, .. } = self;
+        if Proof::narrowable(version) > 0 && version.permits(context, "narrow-offsets", "offsets have 32 bits") {
+            addresses::narrow(e, &version.survey, &context.captures.regions, &mut version.parallel, test);
+        }
+    }
+}
+
+/// A schedule that needs disjoint arrays, and sizes that suit it.
+struct Special {
+    version: Version,
+    plan: Plan,
+}
+
+enum Plan {
+    Counters(counters::Plan),
+    Contraction(contraction::Plan),
+    Transposed(transposed::Plan),
+}
+
+impl Special {
+    fn plan(e: &mut Emitter, context: &Context, proven: &Version) -> Option<Special> {
+        context.is_free(&proven.parallel).then_some(())?;
+        let parallel = serialised(e, proven.parallel.clone());
+        let mut version = Version::new(e, context, parallel, "tiled");
+        let (Version { parallel, survey, .. }, regions) = (&version, &context.captures.regions);
+        let can_tile = parallel.reductions.is_empty() && parallel.start.is_empty() && parallel.finish.is_empty();
+        let (plan, switch, note) = if let Some(plan) = counters::plan(e.types(), survey, regions, &context.total) {
+            (Plan::Counters(plan), "private-counters", "each block counts in shared memory, if the counters are few")
+        } else if !can_tile || survey.communicates {
+            return None;
+        } else if let Some(plan) = contraction::plan(e, survey, regions, parallel, &context.total) {
+            (Plan::Contraction(plan), "contraction-tiles", "the inner loop works on block and register tiles")
+        } else {
+            let plan = transposed::plan(e, survey, regions, parallel)?;
+            (Plan::Transposed(plan), "transposed-tiles", "transposed loads go through tiles in shared memory")
+        };
+        version.permits(context, switch, note).then_some(Special { version, plan })
+    }
+
+    fn test(&self) -> &LaunchTest {
+        match &self.plan {
+            Plan::Counters(counters::Plan { test, .. })
+            | Plan::Contraction(contraction::Plan { test, .. })
+            | Plan::Transposed(transposed::Plan { test, .. }) => test,
+        }
+    }
+
+    fn run(self, e: &mut Emitter, context: &mut Context, promises: &Promises) {
+        let Special { mut version, plan } = self;
+        match &plan {
+            Plan::Contraction(plan) => {
+                let builder = &mut context.builder(e, &version.parallel, version.suffix);
+                contraction::run(e, builder, plan, promises);
+            }
+            Plan::Transposed(plan) => {
+                let builder = &mut context.builder(e, &version.parallel, version.suffix);
+                transposed::run(e, builder, plan, promises);
+            }
+            Plan::Counters(plan) => {
+                let batch = batch(context, &mut version, reduce::BATCH);
+                let parallel = counters::privatise(e, plan, &version.survey, version.parallel);
+                let builder = &mut context.builder(e, &parallel, "counting");
+                builder.cooperate(counters::THREADS);
+                reduce::run(e, builder, batch);
+            }
+        }
+        context.notes.extend(version.notes);
+    }
+}
+
+/// How many iterations a thread has in flight, when `wanted` would serve.
+fn batch(context: &Context, version: &mut Version, wanted: i64) -> i64 {
+    let interleaves = wanted > 1
+        && !context.captures.effects.knows_threads
+        && interleave::is_possible(&version.survey, &version.parallel)
+        && version.permits(context, "interleaving", "each thread runs several iterations together");
+    if interleaves { wanted } else { 1 }
+}
+
+/// The schedules that suit any size. A version that is not `favoured` is kept small.
+fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_favoured: bool) {
+    let is_free = context.is_free(&version.parallel);
+    let lanes =
+        is_free.then(|| lanes::plan(e, &version.survey, &context.captures.regions, &version.parallel, &context.total));
+    let lanes =
+        lanes.flatten().filter(|_| version.permits(context, "lanes", "a group of lanes shares each nested loop"));
+    if let Some(wanted) = &lanes {
+        let interleaves = context.options.permits("interleaving");
+        version.parallel =
+            lanes::spread(e, &version.survey, &version.parallel, &context.total, wanted.expr(), interleaves);
+    }
+    version.parallel = serialised(e, version.parallel);
+    let wanted = match () {
+        () if !is_favoured || version.parallel.scan.is_some() => 1,
+        () if !version.parallel.reductions.is_empty() => reduce::BATCH,
+        () if is_free => map::wanted_batch(e, &version.survey, &version.parallel),
+        () => 1,
+    };
+    let batch = batch(context, &mut version, wanted);
+    context.notes.extend(version.notes);
+
+    let builder = &mut context.builder(e, &version.parallel, version.suffix);
+    if lanes.is_some() {
+        builder.cooperate(lanes::THREADS);
+    }
+    match &version.parallel.scan {
+        Some(fold) => scan::run(e, builder, fold),
+        None if builder.parts.has_state() => reduce::run(e, builder, batch),
+        None => map::run(e, builder, batch),
+    }
+}

@@ -1,0 +1,21 @@
+// Checks that the launch makes for all iterations at once. When its test fails, the checked kernel finds the fault.
+config const shift = 0, reach = 0, step = 1, wrap: int(8) = 0;
+
+on here.gpus[0] {
+  const A: [0..10, 0..10] int = 1, Line: [-8..8] int;
+  var B: [1..9, 1..9] int, C: [1..3] int;
+  const Positive: [0..300] int = 1;
+
+  forall (i, j) in B.domain with (ref B) do
+    B[i, j] = A[i - 1, j] + A[i + 1, j] + A[i, j - 1] + A[i, j + 1] + Line[i - j + shift];
+  writeln(+ reduce B);
+
+  forall (i, j) in {5..5, 9..9} with (ref B) do
+    for k in 0..reach do B[i, j] += A[i, j - k * step] + A[k, 0];
+  writeln(+ reduce B);
+
+  // In 64 bits the index would be in bounds.
+  forall i in 0..0 with (ref C) do
+    for k in 0: int(8)..1: int(8) do C[1 + i] += Positive[k + wrap];
+  writeln(C[1]);
+}
