@@ -75,7 +75,6 @@ impl Piece {
 pub fn render(pieces: &[Piece]) -> Vec<u8> {
     let mut out = Vec::new();
     match pieces {
-        [Piece::Text(nothing), rest @ ..] if nothing.is_empty() => return render(rest),
         [Piece::Text(marker), Piece::Text(format), values @ ..] if marker == FORMAT_MARKER => {
             render_format(format, values, &mut out)
         }

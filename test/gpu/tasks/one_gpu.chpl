@@ -19,6 +19,11 @@ on here.gpus[0] {
   }
   writeln(B[1], " ", + reduce B);
 
+  var Relay: [0..tasks] sync int;
+  Relay[0].writeEF(100);
+  coforall t in 1..tasks by -1 do Relay[t].writeEF(Relay[t - 1].readFE() + t);
+  writeln(Relay[tasks].readFF(), " ", Relay[0].isFull);
+
   sync for t in 1..4 do begin B[t..n by 4] = t;
   writeln(B[1..5], " ", + reduce B);
 }
