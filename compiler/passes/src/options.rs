@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use steeple_ir::SiteId;
+use steeple_ir::{ParallelKind, SiteId};
 use steeple_syntax::{Diagnostic, Severity};
 
 use crate::trails::Trails;
@@ -14,6 +14,8 @@ pub struct Options {
     pub gpu: bool,
     /// The block size of kernels that state none.
     pub default_block_size: Option<u32>,
+    /// `CHPL_GPU_MEM_STRATEGY=unified_memory`, under which Chapel counts no launch for initialising an array.
+    pub unified_memory: bool,
     /// Leaves the `Line` statements for codegen.
     pub keep_lines: bool,
     /// Checks the IR after each pass, and panics with the name of the pass that broke it.
@@ -32,6 +34,11 @@ impl Options {
     /// Whether it is worth looking for rewrites to make.
     pub fn may_permit(&self, optimisation: &str) -> bool {
         self.is_enabled(optimisation) && self.fuel.get() != Some(0)
+    }
+
+    /// Whether `GpuDiagnostics` sees the launch of such a loop.
+    pub fn counts(&self, kind: ParallelKind) -> bool {
+        !self.unified_memory || kind != ParallelKind::Initialise
     }
 
     /// Whether an optional rewrite may be made now. Spends one unit of fuel if so.

@@ -20,7 +20,7 @@ static COUNTS: [AtomicU64; 4] = [const { AtomicU64::new(0) }; 4];
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
 thread_local! {
-    /// Positive while this task is inside one of the GPU module's algorithms.
+    /// Positive while this task is doing what Chapel does not count, such as the GPU module's algorithms.
     static HIDDEN: Cell<i64> = const { Cell::new(0) };
 }
 

@@ -13,10 +13,10 @@ const PREFERRED_THREADS: u32 = 256;
 pub unsafe extern "C" fn steeple_launch(launch: &Launch) {
     let (here, site) = (steeple_here(), launch.site);
     let shape = Shape { grid: launch.grid, block: launch.block };
-    diagnostics::launched(here, launch);
     if shape.blocks() == 0 {
         return;
     }
+    diagnostics::launched(here, launch);
     check_shape(shape, site);
     let must_wait = launch.flags & Launch::WAIT != 0;
     work::with(|work| unsafe {

@@ -1,4 +1,5 @@
-// Launches count as the source states them: declaring an array is one, and so is each loop or promotion.
+// Launches count as the source states them: declaring an array is one, and so is each loop or promotion
+// that has any iterations.
 use GPU, GpuDiagnostics;
 
 config const n = 1000;
@@ -8,6 +9,11 @@ on here.gpus[0] {
   startGpuDiagnostics();
   var A, B: [1..n] int;
   assertGpuDiags(kernel_launch_aod = 2, kernel_launch_um = 0);
+  @assertOnGpu foreach i in n..0 do A[i] = i;
+  assertGpuDiags(kernel_launch_aod = 2, kernel_launch_um = 0);
+  var C: [1..n] int;
+  C += 1;
+  assertGpuDiags(kernel_launch_aod = 4, kernel_launch_um = 1);
 
   resetGpuDiagnostics();
   foreach i in 1..n do A[i] = i;

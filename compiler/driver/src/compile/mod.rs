@@ -149,6 +149,7 @@ fn pass_options(flags: &CompileFlags, target: &Target) -> steeple_passes::Option
     steeple_passes::Options {
         gpu: target.device != Device::None,
         default_block_size: flags.gpu_block_size,
+        unified_memory: flags.memory_strategy() == "unified_memory",
         keep_lines: flags.debug_info(),
         verify: flags.verify || cfg!(debug_assertions),
         disabled: flags.disable_optimization.clone(),

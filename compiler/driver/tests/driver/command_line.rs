@@ -107,6 +107,14 @@ fn the_flat_locale_model_has_no_gpus() {
 }
 
 #[test]
+fn both_memory_strategies_are_accepted() {
+    let sandbox = Sandbox::with(&[("a.chpl", &format!("use ChplConfig;\nwriteln(CHPL_GPU_MEM_STRATEGY);\n{KERNEL}"))]);
+    let with = |strategy| run(sandbox.steeple_command("run a.chpl").env("CHPL_GPU_MEM_STRATEGY", strategy));
+    with("unified_memory").prints("unified_memory\n55\n");
+    with("managed").fails().says("array_on_device");
+}
+
+#[test]
 fn the_gpu_report_has_both_lists_and_reasons() {
     let program = format!("{KERNEL}extern proc rand(): int(32);\non here.gpus[0] do\n  foreach 1..2 do rand();\n");
     let report = Sandbox::with(&[("a.chpl", &program)]).steeple("a.chpl --report-gpu --no-codegen").succeeds().stdout;

@@ -273,7 +273,8 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 }
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function) {
-  return REQUIRE(attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), *value = getenv("CROWDED") ? 64 : 1024, hipSuccess;
+  return REQUIRE(attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), *value = getenv("CROWDED") ? 64 : 1024,
+                                                                         hipSuccess;
 }
 
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *count, hipFunction_t function, int threads,

@@ -158,7 +158,7 @@ impl Pass<'_> {
             self.report.loops.push(entry);
         }
         e.nested(|e| {
-            if self.observers.counts {
+            if self.observers.counts && self.options.counts(parallel.kind) {
                 e.runtime(COUNT_LAUNCHES, vec![Expr::i64(1)], Type::VOID);
             }
         })

@@ -94,8 +94,17 @@ impl<'a> Outliner<'a> {
             }
         });
         let is_eligible = self.options.gpu && self.judge(e, &stmt, context);
-        let on_gpu = (is_eligible && context.locality != Locality::Host)
-            .then(|| e.nested(|e| self.gpu_version(e, stmt.clone(), context)));
+        let is_hidden = !self.options.counts(as_loop(&stmt).kind);
+        let hide = |e: &mut Emitter, change| {
+            is_hidden.then(|| e.runtime("steeple_hide_gpu_work", vec![Expr::i64(change)], Type::VOID));
+        };
+        let on_gpu = (is_eligible && context.locality != Locality::Host).then(|| {
+            e.nested(|e| {
+                hide(e, 1);
+                self.gpu_version(e, stmt.clone(), context);
+                hide(e, -1);
+            })
+        });
         let on_host = (context.locality.of_host_version(is_eligible))
             .map(|locality| e.nested(|e| self.host_version(e, stmt, Context { locality, ..context })));
         match (on_gpu, on_host) {
