@@ -273,7 +273,7 @@ fn counters_see_launches_and_bulk_moves() {
         diagnostics::steeple_set_gpu_counting(true);
         let array = array_on(1, 0..1000);
         launch(add, false, [0, 1], [array, array], 1000);
-        launch(add, false, [4, 256], [array, array], 1000);
+        launch(add, false, [4, 250], [array, array], 1000);
         transfer(array, element(array, 500), &[500], &[1], &[1]);
         for index in 0..1000 {
             get(array, index);
