@@ -3,6 +3,10 @@ use Tally;
 
 config const n = 4;
 
+proc centred(const ref A) do return A - (+ reduce A) / A.size;
+proc squared(const ref A) { const B = A * A; return B; }
+proc dot(const ref A, const ref B) do return + reduce (A * B);
+
 on here.gpus[0] {
   const X = [i in 1..n] i: real;
 
@@ -14,6 +18,13 @@ on here.gpus[0] {
     const Z = D * spread;
     const lo = min reduce Z, hi = max reduce Z, cubes = + reduce (Z * Z * Z);
     ends("moments", (mean, spread, lo, hi, cubes));
+  }
+
+  begins();
+  {
+    const C = centred(X);
+    const product = dot(squared(C), X), norm = dot(C, C);
+    ends("across procedures", (product, norm));
   }
 
   const Box = {0..1, 1..2, -1..n-4};

@@ -47,6 +47,12 @@ proc run(param kind: string, ref U, ref V, const ref K) {
       foreach i in Inner with (ref V) do V[i] = wrap(U[i-1] + U[i] * 2);
       foreach i in Inner with (ref U) do U[i] = wrap(V[i+1] + V[i-1] + 1);
     }
+  } else if kind == "rank 3" {
+    for 1..steps {
+      forall (i, j, k) in Inner with (ref V) do
+        V[i, j, k] = wrap(U[i-1, j, k] + 2 * U[i+1, j+1, k] + 3 * U[i, j-1, k-1] + U[i, j, k+1] * K[i, j, k]);
+      V <=> U;
+    }
   } else if kind == "a copy of other cells" {
     for 1..steps {
       forall i in Inner with (ref V) do V[i] = wrap(U[i-1] + U[i+1]);
@@ -78,6 +84,7 @@ compare("swap", {0..n/4, -3..n}, real);
 compare("corners, coefficients and a copy", {1..9, 1..n}, int(32));
 compare("radius 2 and a copy of slices", {1..11, 1..n}, int);
 compare("two sweeps of rank 1", {1..4*n}, real(32));
+compare("rank 3", {1..9, 0..10, 1..n/2}, real);
 compare("a copy of other cells", {1..n}, int);
 compare("the step's number", {1..n}, int);
 compare("two levels", {1..n}, int);

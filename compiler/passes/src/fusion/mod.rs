@@ -7,6 +7,7 @@
 mod checks;
 mod contract;
 mod copies;
+mod gather;
 mod merge;
 mod overwrite;
 mod privacy;
@@ -24,7 +25,7 @@ use crate::dependence::{
     COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, host_functions, is_self_contained, keeps_facts, site_of,
 };
 use crate::emit::Emitter;
-use crate::{LoopReport, Options, Report, simplify};
+use crate::{LoopReport, Options, Report, reachability, simplify};
 
 /// The time to optimise a stretch grows with the square of its loops.
 const MAX_LOOPS: usize = 32;
@@ -34,6 +35,10 @@ pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
         return;
     }
     let (library, observers) = (Library::of(program), Observers::of(program));
+    if !observers.traces {
+        gather::inline_array_procedures(program, options);
+        reachability::run(program);
+    }
     let ids = host_functions(program);
     let e = &mut Emitter::new(program);
     for id in ids {

@@ -10,13 +10,14 @@ use std::{mem, slice};
 
 use steeple_ir::*;
 
+use self::kernel::Tiling;
 use self::pattern::{Return, TimeLoop};
 use crate::dependence::{COUNT_LAUNCHES, Facts, Library, Observers, has_loop, host_functions, site_of};
 use crate::emit::{Emitter, Operand};
 use crate::{Options, Report, simplify};
 
 const NAME: &str = "time-tiling";
-/// The kernel counts rows and columns in 32 bits.
+/// The kernel counts positions in 32 bits.
 const MAX_SIZE: i64 = 1 << 30;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
@@ -85,7 +86,7 @@ impl Pass<'_> {
             _ => return Block::new(),
         };
         self.has_changed = true;
-        let levels = kernel::levels(&time_loop);
+        let levels = Tiling::of(&time_loop).levels;
         self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
         facts.e.nested(|e| {
             *count = e.bind(&*count);
@@ -99,9 +100,10 @@ impl Pass<'_> {
 
     /// Runs all turns but the last one or two, if it can, and sets `skipped` to how many.
     fn take_over(&self, e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, count: &Expr, skipped: &Place) {
-        let (per_turn, levels) = (time_loop.stages.len() as i64, kernel::levels(time_loop));
+        let (per_turn, levels) = (time_loop.stages.len() as i64, Tiling::of(time_loop).levels);
         // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
-        let pairs = e.bind(count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2));
+        let pairs = count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2);
+        let pairs = e.bind(if levels == 2 { pairs.and(-2) } else { pairs });
         let is_on_gpu = e.runtime("steeple_here", Vec::new(), Type::I32).differs(0);
         let conditions = conditions(e, time_loop).into_iter();
         e.when(conditions.fold(is_on_gpu.and(pairs.above(1)), |all, condition| all.and(condition)), |e| {

@@ -12,8 +12,9 @@ use crate::emit::Operand;
 use crate::fusion::{cost, is_ordinary};
 use crate::parallel::access::{Definitions, Root};
 
-/// The furthest neighbour along any axis, and the most arithmetic that memory still hides.
-const MAX_RADIUS: u64 = 2;
+/// By rank, the furthest neighbour along any axis that leaves a lane enough registers.
+const MAX_RADII: [u64; 3] = [2, 2, 1];
+/// The most arithmetic that memory still hides.
 const MAX_COST: usize = 64;
 
 pub struct TimeLoop {
@@ -157,7 +158,7 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
     let (stores, loads): (Vec<_>, Vec<_>) = footprint.touches.iter().partition(|touch| touch.is_write);
     let [store] = stores[..] else { return Err(None) };
     let rank = parallel.axes.len();
-    require(rank <= 2, "only ranks 1 and 2 are")?;
+    require(rank <= MAX_RADII.len(), "its rank is above 3")?;
     let is_plain = is_ordinary(parallel) && parallel.scan.is_none() && footprint.writes.is_empty();
     require(is_plain && store.is_certain && store.identity == target, "the sweep does more than set each cell")?;
     require(!footprint.has_inner_loop && cost(&parallel.body) <= MAX_COST, "the sweep has too much arithmetic")?;
@@ -183,7 +184,10 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
             require(touch.is_write || touch.identity == source, "the sweep reads the array that it writes")?;
             let is_regular = is_in_order(positions) && !touch.view.strided && touch.view.data.ty == store.view.data.ty;
             let offsets = offsets(facts, touch, store).filter(|_| is_regular).ok_or(irregular)?;
-            require(offsets.iter().all(|by| by.unsigned_abs() <= MAX_RADIUS), "its neighbours are too far away")?;
+            require(
+                offsets.iter().all(|by| by.unsigned_abs() <= MAX_RADII[rank - 1]),
+                "its neighbours are too far away",
+            )?;
             if !touch.is_write && neighbours.insert(element.clone(), offsets.clone()).is_some_and(|it| it != offsets) {
                 return Err(irregular);
             }

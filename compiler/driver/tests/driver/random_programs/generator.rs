@@ -41,7 +41,7 @@ fn program(seed: u64) -> String {
     let element = ["int", "real", "int", "real", "real(32)"][rng.usize(..5)];
     let arrays = ARRAYS.map(String::from).to_vec();
     let mut g = Generator { rng, rank, element, writable: arrays.clone(), readable: arrays, names: 0 };
-    let longest = [300, 75, 9][rank - 1];
+    let longest = [300, 75, 12][rank - 1];
     let bounds: Vec<_> = (0..rank).map(|_| (g.rng.i64(-3..4), g.rng.i64(0..longest))).collect();
     let domain = |margin: i64| {
         let range = |(low, size): &(i64, i64)| format!("{}..unit * {size} + {}", low - margin, low - 1 + margin);
@@ -205,7 +205,8 @@ impl Generator {
             16 => format!("{target} <=> {other};\n"),
             17 if self.rng.bool() => format!("{scalar} = wrap({scalar} + {target}[Grid.low]);\n"),
             17 => format!("{scalar} = wrap(s * t + 1: {element});\n"),
-            18..=20 => {
+            18 => self.solver(&target, &other),
+            19 | 20 => {
                 let count = self.rng.usize(2..5);
                 let (body, exit) = (self.block(count, false), self.pick(&["", "", "if s == t then break;\n"]));
                 format!("for 1..unit * {} {{\n{body}{exit}}}\n", self.rng.u8(..5))
@@ -229,8 +230,19 @@ impl Generator {
         text
     }
 
+    /// Reductions whose results feed the next loop, and the next turn.
+    fn solver(&mut self, first: &str, second: &str) -> String {
+        let (step, [left, right]) = (self.fresh(), [0, 1].map(|_| self.whole_formula()));
+        let update =
+            format!("const {step} = wrap((+ reduce {left}) - s);\n{first} = wrap({first} * {step} + {second});\n");
+        let count = self.rng.usize(..2);
+        let (extra, carried) = (self.block(count, false), self.pick(&SCALARS));
+        let carry = format!("{carried} = wrap((max reduce {right}) + {step});\n");
+        format!("for 1..unit * {} {{\n{update}{extra}{carry}}}\n", self.rng.u8(..5))
+    }
+
     fn time_steps(&mut self, next: &str, now: &str) -> String {
-        let reach = self.rng.i64(1..=MARGIN);
+        let reach = if self.rank == 3 { 1 } else { self.rng.i64(1..=MARGIN) };
         let sweep = |g: &mut Self, next: &str, now: &str| {
             let mut value = g.formula(|g| g.at(now, reach));
             let third = g.source();
