@@ -36,6 +36,8 @@ pub struct Body {
     pub split_variables: FxHashMap<Span, SplitVariable>,
     /// The mention after which a variable is dead, so that a copy from it there is a move.
     pub last_mentions: FxHashMap<Span, Local>,
+    /// The last mention in the text of each variable that owns something; deferred if any of its mentions is.
+    pub final_mentions: FxHashMap<Local, Mention>,
     /// The cleanups that moves have cancelled on this side of a conditional, with their frames and positions.
     pub released: Vec<(usize, usize, Cleanup)>,
     /// The `outer` locals of `On` frames that something reads.
@@ -133,6 +135,7 @@ impl Body {
             split_variables: FxHashMap::default(),
             last_mentions: FxHashMap::default(),
             block_mentions: FxHashMap::default(),
+            final_mentions: FxHashMap::default(),
             released: Vec::new(),
             wanted_locales: Vec::new(),
             out_formals: Vec::new(),

@@ -63,6 +63,7 @@ pub struct Checker<'a> {
     pub body_count: u32,
     pub scope: ScopeId,
     pub callers: Vec<Caller>,
+    depth: usize,
     /// The code being checked, and the innermost such code outside the library.
     pub span: Span,
     pub user_span: Span,
@@ -73,7 +74,11 @@ pub struct Caller {
     pub procedure: ProcId,
     pub span: Span,
     pub scope: ScopeId,
+    /// The instance uses a procedure that only its callers can see, so no other call may share it.
+    pub is_private: bool,
 }
+
+const MAX_DEPTH: usize = 1024;
 
 /// Holds the public names of every internal module.
 pub const PRELUDE: ScopeId = ScopeId::from_raw_unchecked(0);
@@ -114,6 +119,7 @@ impl<'a> Checker<'a> {
             body_count: 1,
             scope: PRELUDE,
             callers: Vec::new(),
+            depth: 0,
             span: Span::default(),
             user_span: Span::default(),
         }
@@ -132,6 +138,17 @@ impl<'a> Checker<'a> {
         }
         let result = check(self);
         (self.span, self.user_span) = saved;
+        result
+    }
+
+    /// Bounds a recursion that a wrong program could make endless; `what` is singular.
+    pub fn deeper<T>(&mut self, what: &str, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
+        if self.depth >= MAX_DEPTH {
+            return self.fail(format!("{what} is nested more than {MAX_DEPTH} deep; is a recursion endless?"));
+        }
+        self.depth += 1;
+        let result = check(self);
+        self.depth -= 1;
         result
     }
 

@@ -7,7 +7,7 @@ use super::matching::{Match, pack};
 use super::{Call, InstanceId, InstanceKey, Outcome, Procedure};
 use crate::checker::{Check, Checker};
 use crate::types::{Role, Ty, TyKind};
-use crate::value::{Access, Operand, Param, Value};
+use crate::value::{Access, Operand, Param, Static, Value};
 
 /// What an instantiation knows about an argument.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,21 @@ pub enum Shape {
     Tuple(Vec<Shape>),
 }
 
+impl Shape {
+    pub(super) fn fits_in(&self, budget: &mut usize) -> bool {
+        match self {
+            Shape::Tuple(members) => {
+                budget.checked_sub(1).map(|left| *budget = left).is_some()
+                    && members.iter().all(|member| member.fits_in(budget))
+            }
+            Shape::Param(_) => true,
+            Shape::Type(ty, _) | Shape::Value(ty) | Shape::Owned(ty, _) | Shape::Reference(ty, _) | Shape::Out(ty) => {
+                ty.fits_in(budget)
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Arguments {
     pub shapes: Vec<Shape>,
@@ -33,6 +48,8 @@ pub struct Arguments {
     write_backs: Vec<(Value, Operand)>,
     /// The actual, type and position among `exprs` of each `Shape::Out`.
     outs: Vec<(Value, Ty, usize)>,
+    /// The temporaries that the callee takes over; the caller drops them if a later argument throws.
+    moved: Vec<steeple_ir::Local>,
 }
 
 impl Checker<'_> {
@@ -42,6 +59,18 @@ impl Checker<'_> {
         let is_in_loop = !self.procedures[id].is_library && self.is_in_parallel_loop();
         let key = InstanceKey { procedure: id, shapes: arguments.shapes.clone(), is_in_loop };
         let mut instance = self.instantiate(key.clone())?;
+        if !self.procedures[id].is_initializer()
+            && !matches!(self.instances[instance].outcome, Some(Outcome::Static(_)))
+        {
+            let values = call.receiver.iter().chain(call.args.iter().map(|arg| &arg.value)).cloned();
+            self.require_whole_this(values.zip(found.receiver.iter().chain(&found.fits).map(|fit| fit.formal)))?;
+        }
+        if let Some(Outcome::Static(Static::Type(ty))) = self.instances[instance].outcome
+            && ty.is_array()
+            && !self.procedures[id].is_library
+        {
+            return self.array_type_in_place(&key, arguments.exprs, ty);
+        }
         if call.is_virtual && self.may_be_overridden(instance, found) {
             instance = self.virtual_instance(key, instance)?;
         }
@@ -54,6 +83,7 @@ impl Checker<'_> {
             arguments.exprs[at] = self.local(local).address(&mut self.program.types);
             outs.push((actual, local, ty));
         }
+        arguments.moved.into_iter().for_each(|local| self.release(local));
         let mut result = self.emit_call(instance, arguments.exprs)?;
         for (actual, local, ty) in outs {
             let value = self.adopt(local, ty)?;
@@ -78,7 +108,19 @@ impl Checker<'_> {
         let procedure = self.procedures[id];
         let mut arguments = Arguments::default();
         // Defaults are evaluated by the caller, where they can see the earlier formals.
-        let mut defaults = found.slots.iter().any(Vec::is_empty).then(|| self.new_scope(procedure.scope));
+        let checks_domains = self.options.checks.formal_domain
+            && !procedure.is_library
+            && (self.is_module_scope(procedure.scope) || procedure.owner.is_some());
+        let checked_domain = |formal: &'static ast::Formal| match formal.ty.as_ref().map(|ty| &ty.kind) {
+            _ if !checks_domains || formal.variadic.is_some() || formal.intent == Intent::Type => None,
+            Some(ast::ExprKind::Loop { header, .. }) if !crate::types::is_open_domain(&header.iterand) => {
+                Some(&header.iterand)
+            }
+            _ => None,
+        };
+        let needs_scope = found.slots.iter().any(Vec::is_empty)
+            || procedure.formals().iter().any(|formal| checked_domain(formal).is_some());
+        let mut defaults = needs_scope.then(|| self.new_scope(procedure.scope));
         if let (Some(this), Some(fit)) = (&call.receiver, found.receiver) {
             let this = self.pass_receiver(&procedure, this.clone(), fit.formal, &mut arguments)?;
             if let Some(scope) = defaults {
@@ -105,6 +147,10 @@ impl Checker<'_> {
             arguments.shapes.push(if formal.variadic.is_some() { Shape::Tuple(shapes) } else { shapes.remove(0) });
             if let Some(scope) = defaults {
                 let value = if formal.variadic.is_some() { pack(values) } else { values.remove(0) };
+                if let Some(domain) = checked_domain(formal) {
+                    let domain = self.within(scope, |c| c.expr(domain).and_then(|domain| c.as_domain(domain)))?;
+                    self.hook("_checkFormalDomain", vec![value.clone().borrowed(), domain])?;
+                }
                 self.within(scope, |c| c.bind_formal(formal, value))?;
             }
         }
@@ -198,7 +244,8 @@ impl Checker<'_> {
                 return self.pass_as_is(converted, &mut arguments.exprs);
             }
             Intent::In | Intent::ConstIn => {
-                let owned = self.own_as(value, &ty.into())?;
+                let owned = self.own_as(value, &ty.into()).and_then(|owned| self.temporary(owned))?;
+                arguments.moved.extend(owned.owner);
                 (
                     Shape::Owned(ty, if intent == Intent::In { Access::Mutable } else { Access::Frozen }),
                     self.settle(owned),
@@ -230,14 +277,36 @@ impl Checker<'_> {
                 arguments.write_backs.push((actual, temporary.clone()));
                 (Shape::Reference(temporary.ty, Access::Mutable), temporary)
             }
-            Intent::Ref => {
+            Intent::Ref if !ty.is_array() || procedure.ast.body.is_some() => {
                 self.require_mutable(&value, procedure, formal)?;
                 if let Value::Tuple(_) = value {
                     return self.pass_as_is(value, &mut arguments.exprs);
                 }
                 (Shape::Reference(ty, Access::Mutable), self.operand(value)?)
             }
-            Intent::Default | Intent::Const | Intent::ConstRef => {
+            Intent::Default | Intent::Const | Intent::ConstRef
+                if let Value::Tuple(members) = &value
+                    && value.ty() == ty
+                    && !ty.is_passed_by_value()
+                    && !procedure.is_library
+                    && procedure.ast.body.is_some() =>
+            {
+                let passed =
+                    members.iter().map(|member| self.pass(procedure, formal, member.clone(), member.ty(), arguments));
+                return Ok((
+                    Shape::Tuple(passed.collect::<Check<Vec<_>>>()?.into_iter().map(|(shape, _)| shape).collect()),
+                    value,
+                ));
+            }
+            Intent::Default | Intent::Const | Intent::Ref | Intent::ConstRef
+                if ty.is_rectangular_array() && procedure.ast.body.is_none() =>
+            {
+                let array = self.operand(value)?;
+                let data = self.view(&array)?.data;
+                let pointer = Ty::new(TyKind::Pointer { pointee: self.array_element_type(ty)?, is_const: false });
+                (Shape::Value(pointer), Operand::rvalue(data, pointer))
+            }
+            Intent::Default | Intent::Const | Intent::Ref | Intent::ConstRef => {
                 let value = if value.ty().is_stream() && value.ty() != ty {
                     self.own(value).and_then(|array| self.temporary(array))?.into()
                 } else {
@@ -280,6 +349,9 @@ impl Checker<'_> {
 
     /// Emits a call of `instance`, whose arguments are passed already.
     pub fn emit_call(&mut self, id: InstanceId, mut args: Vec<Expr>) -> Check<Value> {
+        if self.instances[id].outcome.is_none() {
+            self.infer_from_later_returns(id);
+        }
         let (outcome, instance) = (self.outcome(id)?, &self.instances[id]);
         let (function, throws, is_iterator) = (instance.function, instance.throws, instance.is_iterator);
         if let Outcome::Static(known) = outcome {

@@ -10,7 +10,7 @@ use crate::names::Walker;
 use crate::types::Ty;
 use crate::value::{Access, Static, Value};
 
-const MAX_DEPTH: usize = 512;
+const MAX_TYPE_PARTS: usize = 200_000;
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
@@ -124,15 +124,23 @@ impl Checker<'_> {
         };
         let id = self.new_instance(&ast.name.symbol, ast.name.span, instance);
         self.instance_ids.insert(key.clone(), Ok(id));
+        let mut budget = MAX_TYPE_PARTS;
+        if !key.shapes.iter().all(|shape| shape.fits_in(&mut budget)) {
+            return self.fail(format!(
+                "the types of these arguments have more than {MAX_TYPE_PARTS} parts; is a recursion endless?"
+            ));
+        }
+        let mut is_private = false;
         let result = self.as_callee(key.procedure, |c| {
             c.check_instance(id, &key)?;
             while let Some(wider) = c.instances[id].widened.take() {
                 c.instances[id].outcome = Some(Outcome::Value(wider));
                 c.check_instance(id, &key)?;
             }
+            is_private = c.callers.last().is_some_and(|caller| caller.is_private);
             Ok(id)
         });
-        if result.is_err() {
+        if result.is_err() || is_private {
             // Its error names this call, so another call must find its own.
             self.instance_ids.remove(&key);
         }
@@ -141,13 +149,8 @@ impl Checker<'_> {
 
     /// Runs `check` as part of instantiating `procedure` for the call being checked.
     pub fn as_callee<T>(&mut self, procedure: ProcId, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
-        if self.callers.len() >= MAX_DEPTH {
-            return self.fail(format!(
-                "instantiation is nested more than {MAX_DEPTH} calls deep; is a generic recursion endless?"
-            ));
-        }
-        self.callers.push(Caller { procedure, span: self.span, scope: self.scope });
-        let result = self.at(self.procedures[procedure].ast.name.span, check);
+        self.callers.push(Caller { procedure, span: self.span, scope: self.scope, is_private: false });
+        let result = self.deeper("instantiation", |c| c.at(c.procedures[procedure].ast.name.span, check));
         self.callers.pop();
         result
     }
@@ -167,7 +170,7 @@ impl Checker<'_> {
                 _ => None,
             };
             c.export_if_declared(&procedure)?;
-            c.check_formal_domains(&procedure)?;
+
             c.declare_out_formals(key, statements)?;
             c.note_last_mentions_of_formals(&procedure, statements);
             if procedure.is_initializer() { c.initializer_body(statements) } else { c.block(statements) }
@@ -210,28 +213,6 @@ impl Checker<'_> {
             self.bind_receiver(procedure, values.remove(0))?;
         }
         procedure.formals().iter().zip(values).try_for_each(|(formal, value)| self.bind_formal(formal, value))
-    }
-
-    fn check_formal_domains(&mut self, procedure: &Procedure) -> Check<()> {
-        for formal in procedure.formals().iter().filter(|_| self.options.checks.formal_domain && !procedure.is_library)
-        {
-            let (Some(ast::ExprKind::Loop { header, .. }), ast::Pattern::Name(name), None) =
-                (formal.ty.as_ref().map(|ty| &ty.kind), &formal.pattern, &formal.variadic)
-            else {
-                continue;
-            };
-            if crate::types::is_open_domain(&header.iterand) || matches!(formal.intent, Intent::Type | Intent::Out) {
-                continue;
-            }
-            self.at(header.iterand.span, |c| {
-                c.framed(crate::body::FrameKind::Plain, |c| {
-                    let (array, domain) = (c.identifier(name.symbol)?, c.expr(&header.iterand)?);
-                    let domain = c.as_domain(domain)?;
-                    c.hook("_checkFormalDomain", vec![array, domain]).map(drop)
-                })
-            })?;
-        }
-        Ok(())
     }
 
     /// Declares the hidden parameters, which follow the arguments.

@@ -100,6 +100,9 @@ impl Checker<'_> {
         match &callee.kind {
             ExprKind::Ident(name) => self.call_named(*name, callee, args),
             ExprKind::Member(base, name) if name.symbol != "type" => {
+                if matches!(name.symbol.as_str(), "init" | "deinit") && !self.is_library(self.span) {
+                    return self.fail(format!("direct calls to '{}' are not allowed", name.symbol));
+                }
                 let is_super = base.kind == ExprKind::Ident("super".into());
                 let field = if base.kind == ExprKind::Ident("this".into()) {
                     self.field_under_construction(name.symbol)?
@@ -203,9 +206,10 @@ impl Checker<'_> {
             return self.apply(value, call.args.clone());
         }
         // A generic procedure also sees what is visible where it is called.
-        for scope in self.callers.iter().rev().map(|caller| caller.scope).collect::<Vec<_>>() {
-            let visible = self.lookup(scope, call.name)?.procedures;
+        for at in (0..self.callers.len()).rev() {
+            let visible = self.lookup(self.callers[at].scope, call.name)?.procedures;
             if let Some(result) = self.try_call(call, &visible)? {
+                self.callers[at..].iter_mut().for_each(|caller| caller.is_private = true);
                 return Ok(result);
             }
         }
@@ -233,7 +237,13 @@ impl Checker<'_> {
         match (ty.kind(), &subscripts[..]) {
             (TyKind::Tuple(_), [index]) if index.ty().is_ordinal() => self.index_tuple(callee, index.clone()),
             _ if callee.is_type() && !self.has_member(ty, "this".into())? || callee.is_type() && ty.is_generic() => {
-                Ok(self.apply_type(ty, args, true)?.into())
+                // The domains of one array type among the arguments go along, for a default value to use.
+                let mut domains = subscripts
+                    .into_iter()
+                    .filter_map(|arg| if let Value::Type(_, domains) = arg { Some(domains) } else { None })
+                    .filter(|domains| !domains.is_empty());
+                let only = domains.next().filter(|_| domains.next().is_none() && ty.class().is_none());
+                Ok(Value::Type(self.apply_type(ty, args, true)?, only.unwrap_or_default()))
             }
             (TyKind::Procedure(procedure), _) => {
                 let call = Call::function(self.procedures[procedure].ast.name.symbol, args);
@@ -250,7 +260,13 @@ impl Checker<'_> {
                 self.apply(array.into(), args)
             }
 
-            _ if ty.is_array() && subscripts.iter().any(|index| index.ty().is_array() || index.ty().is_stream()) => {
+            _ if ty.is_array()
+                && subscripts.iter().any(|index| {
+                    index.ty().is_array()
+                        || index.ty().is_stream()
+                        || ty.is_rectangular_array() && index.ty().role() == crate::types::Role::OtherDomain
+                }) =>
+            {
                 let array = self.broadcast(callee)?;
                 self.promote_all(subscripts, move |c, subscripts| c.apply(array.clone(), positional(subscripts)))
             }
@@ -293,7 +309,8 @@ impl Checker<'_> {
         if let Some(result) = self.try_method(call)? {
             return Ok(Some(result));
         }
-        if let Some(value) = self.try_member(receiver.clone(), call.name)? {
+        if self.speculate(|c| c.try_member(receiver.clone(), call.name))?.is_some() {
+            let value = self.member(receiver, call.name)?;
             return self.apply(value, call.args.clone()).map(Some);
         }
         if receiver.is_type() || !(ty.is_array() || ty.is_stream()) {

@@ -48,7 +48,7 @@ impl Checker<'_> {
                 group: Box::leak(Box::new(group)),
                 borrowed_from: 0,
             };
-            if !self.defer_initialisation(syntax, statements)? {
+            if !self.defer_initialisation(syntax, statements, true)? {
                 let owned = self.initial_value(Some((*ty).into()), init)?;
                 self.distribute(syntax, syntax.pattern, owned, &[])?;
             }

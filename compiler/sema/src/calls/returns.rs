@@ -6,7 +6,7 @@ use steeple_syntax::ast::{self, Intent};
 use super::{InstanceId, Outcome};
 use crate::body::FrameKind;
 use crate::checker::{Check, Checker};
-use crate::types::{Role, Ty, TyKind};
+use crate::types::{Management, Role, Ty, TyKind};
 use crate::value::{Access, Value};
 
 impl Checker<'_> {
@@ -31,8 +31,17 @@ impl Checker<'_> {
             {
                 return self.fail("this procedure returns a value elsewhere, but not here");
             }
+            if !self.instances[id].is_iterator {
+                self.instances[id].outcome = Some(Outcome::Value(Ty::VOID));
+            }
+            if self.body.construction.is_some() {
+                self.complete_construction()?;
+            }
             return self.leave(None);
         };
+        if self.body.construction.is_some() {
+            return self.fail("initializers cannot return a value");
+        }
         if self.instances[id].is_iterator {
             return self.fail("an iterator cannot return a value");
         }
@@ -51,10 +60,21 @@ impl Checker<'_> {
         }
         self.leaving(|c| {
             // Any local variable dies here, so it can be moved, once.
+            let has_deferred_code = c
+                .body
+                .frames
+                .iter()
+                .flat_map(|frame| &frame.cleanups)
+                .any(|cleanup| matches!(cleanup, crate::body::Cleanup::Action(_)));
             let mut moved: Vec<_> = c.body.out_formals.iter().filter_map(|formal| c.out_local(formal)).collect();
             let value = value.map_operands(&mut |mut operand| {
                 if let Some(&PlaceKind::Local(local)) = operand.place().map(|place| &place.kind) {
-                    operand.owner = (c.is_owner(local) && !moved.contains(&local)).then_some(local);
+                    let is_deferred =
+                        has_deferred_code && c.body.final_mentions.get(&local).is_some_and(|last| last.is_deferred);
+                    let is_borrow =
+                        matches!(operand.ty.management(), Some(Management::Borrowed | Management::Unmanaged));
+                    operand.owner =
+                        (c.is_owner(local) && !is_borrow && !moved.contains(&local) && !is_deferred).then_some(local);
                     moved.push(local);
                 }
                 operand
@@ -72,6 +92,45 @@ impl Checker<'_> {
         self.emit(Stmt::Return(result));
         self.body.diverged = true;
         Ok(())
+    }
+
+    /// An array type has a domain, which only running the type procedure can give.
+    pub(super) fn array_type_in_place(&mut self, key: &super::InstanceKey, args: Vec<Expr>, ty: Ty) -> Check<Value> {
+        let procedure = self.procedures[key.procedure];
+        let Some([before @ .., ast::Stmt { kind: ast::StmtKind::Return(Some(result)), .. }]) =
+            procedure.ast.body.as_deref()
+        else {
+            return Ok(ty.into());
+        };
+        if !before.iter().all(|stmt| matches!(stmt.kind, ast::StmtKind::Variables(_) | ast::StmtKind::Expr(_))) {
+            return Ok(ty.into());
+        }
+        let mut args = args.into_iter();
+        let values =
+            key.shapes.iter().map(|shape| self.unpack_argument(shape, &mut |c, ty| c.declare("", ty, args.next())));
+        let values = values.collect::<Check<_>>()?;
+        self.inside(procedure.scope, |c| {
+            c.bind_arguments(&procedure, values)?;
+            c.declared_statements(before)?;
+            c.expr(result)
+        })
+    }
+
+    /// A recursive call comes before any `return`, so the type is that of the first one that does not recurse.
+    pub(super) fn infer_from_later_returns(&mut self, id: InstanceId) {
+        let Some(key) = self.instances[id].key.clone().filter(|_| self.body.instance == Some(id)) else { return };
+        let mut walker = crate::names::Walker::default();
+        walker.function(self.procedures[key.procedure].ast);
+        self.body.instance = None;
+        let ty = walker.statements.iter().find_map(|(stmt, is_deferred)| match &stmt.kind {
+            ast::StmtKind::Return(Some(value)) | ast::StmtKind::Yield(value) if !is_deferred => {
+                self.speculate(|c| c.expr(value).and_then(|value| c.stored_type(&value))).ok()
+            }
+            _ => None,
+        });
+        self.body.instance = Some(id);
+        self.instances[id].outcome =
+            ty.filter(|_| self.instances[id].return_intent == Intent::Default).map(Outcome::Value);
     }
 
     fn return_static(&mut self, id: InstanceId, mut value: Value) -> Check<()> {
@@ -116,6 +175,12 @@ impl Checker<'_> {
             (None, None) => Ty::ANY.into(),
         };
         let owned = self.own_as(value, &target)?;
+        if owned.ty.management() == Some(Management::Borrowed)
+            && !instance.is_iterator
+            && matches!(owned.place().map(|place| &place.kind), Some(PlaceKind::Local(local)) if self.is_owner(*local))
+        {
+            return self.fail("cannot return a borrow of an object that this procedure owns");
+        }
         self.instances[id].outcome.get_or_insert(Outcome::Value(owned.ty));
         Ok(owned.expr)
     }
@@ -136,11 +201,26 @@ impl Checker<'_> {
         Ok(wider)
     }
 
+    fn dies_at_return(&self, place: &steeple_ir::Place) -> bool {
+        match &place.kind {
+            PlaceKind::Local(_) => true,
+            PlaceKind::Member(whole, _) | PlaceKind::Index(whole, _) => self.dies_at_return(whole),
+            PlaceKind::Element(element) => {
+                let mut is_owned = false;
+                steeple_ir::visit::Node::Expr(&element.view.data).walk(&mut |node| {
+                    is_owned |= matches!(node, steeple_ir::visit::Node::Place(place) if matches!(place.kind, PlaceKind::Local(local) if self.is_owner(local)));
+                });
+                is_owned
+            }
+            PlaceKind::Global(_) | PlaceKind::Deref(_) => false,
+        }
+    }
+
     fn produce_reference(&mut self, id: InstanceId, value: Value) -> Check<Expr> {
         let instance = &self.instances[id];
         let (is_iterator, wants_mutable) = (instance.is_iterator, instance.return_intent == Intent::Ref);
         let operand = self.operand(value)?;
-        let is_local = matches!(operand.place().map(|place| &place.kind), None | Some(PlaceKind::Local(_)));
+        let is_local = operand.place().is_none_or(|place| self.dies_at_return(place));
         if is_local && !is_iterator {
             if self.body.caller_site.is_none() {
                 return self.fail("illegal expression to return by ref");

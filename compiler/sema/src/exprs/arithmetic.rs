@@ -126,6 +126,13 @@ impl Checker<'_> {
                 "Attempt to compute a modulus by zero"
             });
         }
+        if is_shift
+            && !self.is_library(self.span)
+            && right.param_int().is_some_and(|count| !(0..ty.bits().map_or(64, i128::from)).contains(&count))
+            && left.param().is_some()
+        {
+            return self.fail(format!("cannot shift a value of type '{}' by this many bits", self.show(ty)));
+        }
         if let (Some(left), Some(right)) = (left.param(), right.param()) {
             return Ok(Some(Value::Param(fold(op, left, right))));
         }

@@ -151,7 +151,11 @@ impl Checker<'_> {
         let element = self.element_type(&iterable)?;
         let element = self.placeholder(element)?;
         let element = self.stored_type(&element)?;
-        let Some(domain) = self.shape_of(&iterable)? else {
+        let domain = self.shape_of(&iterable)?;
+        // An irregular array starts with default elements, which these may not have.
+        let is_direct =
+            domain.as_ref().is_some_and(|domain| domain.ty.role() == Role::Domain) || self.is_plain(element)?;
+        let Some(domain) = domain.clone().filter(|_| is_direct) else {
             let collector = self.library_type("_collector", vec![element.into()])?;
             let collector = self.default_value(&collector.into())?;
             let collector: Value = self.temporary(collector)?.with_access(Access::Mutable).borrowed().into();
@@ -159,7 +163,10 @@ impl Checker<'_> {
             self.traverse(&source, Order::SERIAL, &mut |c, item| {
                 c.call_method(collector.clone(), "add", vec![item]).map(drop)
             })?;
-            let array = self.call_method(collector, "finish", Vec::new())?;
+            let array = match domain {
+                Some(domain) => self.hook("_collectIrregular", vec![domain.into(), collector])?,
+                None => self.call_method(collector, "finish", Vec::new())?,
+            };
             return self.own(array);
         };
         let ty = self.speculate(|c| c.allocate_array(&domain, element))?.ty;
@@ -168,6 +175,14 @@ impl Checker<'_> {
 
     /// Assigns to each element of `target`; or, given their type, initialises them.
     pub fn fill(&mut self, target: Value, init: Value, element: Option<&Value>) -> Check<()> {
+        let init = match init {
+            // The objects of a temporary array are there for the taking.
+            Value::Data(array) if array.owner.is_some() && array.ty.is_array() => {
+                array.with_access(Access::Mutable).into()
+            }
+            tuple if tuple.ty().members().is_some() => self.flatten_rows(&target, tuple)?,
+            other => other,
+        };
         let is_elementwise = self.spreads_over(&target, &init)?;
         if is_elementwise && self.transfer(&target, &init)? {
             return Ok(());
@@ -194,6 +209,26 @@ impl Checker<'_> {
         })
     }
 
+    /// Nested tuples give the rows of a multidimensional array.
+    fn flatten_rows(&mut self, target: &Value, mut tuple: Value) -> Check<Value> {
+        let rank = target
+            .ty()
+            .type_arg(1)
+            .filter(|_| target.ty().is_rectangular_array())
+            .and_then(|domain| domain.param_arg(0));
+        let element = self.element_type(target)?;
+        for _ in 1..rank.unwrap_or(1) {
+            if self.conversion(&tuple, element)?.is_some()
+                || tuple.ty().members().is_some_and(|rows| rows.iter().any(|row| row.members().is_none()))
+            {
+                break;
+            }
+            let rows = self.tuple_members(tuple)?.into_iter().map(|row| self.tuple_members(row));
+            tuple = Value::Tuple(rows.collect::<Check<Vec<_>>>()?.concat().into());
+        }
+        Ok(tuple)
+    }
+
     /// Whether `value` gives the elements of `target` one each, rather than being the value of all.
     pub fn spreads_over(&mut self, target: &Value, value: &Value) -> Check<bool> {
         let (element, ty) = (self.element_type(target)?, value.ty());
@@ -205,7 +240,14 @@ impl Checker<'_> {
             None if ty.is_array() || ty.is_stream() => {
                 !element.is_array() || self.array_depth(ty)? >= self.array_depth(target.ty())?
             }
-            None => ty.is_promotable() && element.role() != ty.role(),
+            None if ty.is_promotable() => element.role() != ty.role(),
+            None => {
+                ty.role() == Role::Plain
+                    && ty.aggregate().is_some()
+                    && element.aggregate().is_none_or(|own| Some(own.decl) != ty.aggregate().map(|given| given.decl))
+                    && self.conversion(value, element)?.is_none()
+                    && self.has_member(ty, "these".into())?
+            }
         })
     }
 

@@ -5,7 +5,7 @@ use steeple_ir::{Expr, Type};
 use crate::calls::Call;
 use crate::checker::{Check, Checker};
 use crate::types::{ClassType, Role, Ty, TyKind};
-use crate::value::{Value, positional};
+use crate::value::{Param, Value, positional};
 
 impl Checker<'_> {
     pub fn cast(&mut self, value: Value, target: Value) -> Check<Value> {
@@ -41,6 +41,33 @@ impl Checker<'_> {
         }
     }
 
+    /// Between param strings and numbers, where the spelling is beyond doubt; the rest happen at run time.
+    fn cast_param_text(&mut self, param: Param, to: Ty) -> Check<Option<Value>> {
+        let text = self.show_param(param);
+        if param.ty.is_real() && to.role() == Role::String {
+            let is_plain = text.len() <= 6 && text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == '-');
+            return is_plain.then(|| self.string(&text)).transpose();
+        }
+        let parsed = match to.kind() {
+            _ if param.ty.role() != Role::String => None,
+            TyKind::Bool => text.parse::<bool>().ok().map(|value| Param::wrapping(value.into(), to)),
+            TyKind::Real(64) => text.parse().ok().map(|value| Param::rounded(value, to)),
+            TyKind::Int(_) | TyKind::Uint(_) => text
+                .parse()
+                .ok()
+                .map(|value| Param::wrapping(value, to))
+                .filter(|parsed| self.show_param(*parsed) == text),
+            TyKind::Enum(id) => self.enums[id]
+                .ast
+                .constants
+                .iter()
+                .position(|(name, _)| name.symbol == text)
+                .map(|at| Param::wrapping(at as i128, to)),
+            _ => None,
+        };
+        Ok(parsed.map(Value::Param))
+    }
+
     fn builtin_cast(&mut self, value: &Value, target: &Value) -> Check<Option<Value>> {
         use TyKind::*;
         let (value, from, to) = (value.clone(), value.ty(), target.ty());
@@ -59,6 +86,12 @@ impl Checker<'_> {
                     && let Some(param) = value.param() =>
             {
                 self.string(&self.show_param(param))?
+            }
+            (Procedure(_) | Signature(_), _) if to.role() == Role::String => self.procedure_name(value)?,
+            _ if let Some(param) = value.param()
+                && let Some(result) = self.cast_param_text(param, to)? =>
+            {
+                result
             }
             (Pointer { .. } | Class(_) | Nil, Pointer { .. })
             | (Pointer { .. }, Int(_) | Uint(_) | Bool | Class(_))

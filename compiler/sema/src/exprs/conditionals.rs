@@ -27,11 +27,15 @@ impl Checker<'_> {
 
     /// Evaluates a condition and drops its temporaries.
     pub fn condition(&mut self, expr: &'static ast::Expr) -> Check<Value> {
-        self.condition_from(|c| c.expr(expr))
+        self.framed_condition(FrameKind::Plain, |c| c.expr(expr))
     }
 
     pub fn condition_from(&mut self, evaluate: impl FnOnce(&mut Self) -> Check<Value>) -> Check<Value> {
-        self.framed(FrameKind::Branch, |c| {
+        self.framed_condition(FrameKind::Branch, evaluate)
+    }
+
+    fn framed_condition(&mut self, kind: FrameKind, evaluate: impl FnOnce(&mut Self) -> Check<Value>) -> Check<Value> {
+        self.framed(kind, |c| {
             let value = evaluate(c)?;
             match c.truth(value)? {
                 Value::Data(operand) if c.has_temporaries() => Ok(Value::rvalue(c.snapshot(operand.expr), Ty::BOOL)),

@@ -86,7 +86,9 @@ impl Checker<'_> {
         if self.speculate(|c| c.try_member(element, name))?.is_some() {
             return self.promote_all(vec![base], move |c, mut operands| c.member(operands.remove(0), name)).map(Some);
         }
-        if !ty.is_stream() {
+        if !ty.is_stream()
+            || !self.stored_type(&base).and_then(|array| Ok(name == "domain" || self.has_member(array, name)?))?
+        {
             return Ok(None);
         }
         let array = self.own(base)?;
@@ -121,6 +123,14 @@ impl Checker<'_> {
         let ty = base.ty();
         Ok(Some(match (ty.kind(), name.as_str()) {
             (TyKind::Tuple(members), "size") => Value::int(members.len()),
+            (TyKind::Record(_), "re" | "im") if let Some((re, im)) = base.param().and_then(Param::complex) => {
+                let part = Ty::new(TyKind::Real(ty.bits().unwrap_or(128) / 2));
+                Value::Param(Param::rounded(if name == "re" { re } else { im }, part))
+            }
+            (TyKind::Signature(signature), "retType") => signature.result.into(),
+            (TyKind::Signature(signature), "argTypes") => {
+                Ty::tuple(signature.formals.iter().map(|(_, ty)| *ty).collect()).into()
+            }
             (TyKind::Pointer { pointee, .. }, "eltType") => pointee.into(),
             (TyKind::Enum(id), _) if base.is_type() => {
                 let constants = &self.enums[id].ast.constants;

@@ -34,6 +34,9 @@ impl Checker<'_> {
     pub fn operator(&mut self, op: Symbol, operands: Vec<Value>) -> Check<Value> {
         let has_array =
             operands.iter().any(|operand| !operand.is_type() && (operand.ty().is_array() || operand.ty().is_stream()));
+        if let Some(result) = self.user_operator(op, &operands)? {
+            return Ok(result);
+        }
         if let Some(result) = self.builtin_operator(&op, &operands)? {
             return Ok(result);
         }
@@ -53,9 +56,27 @@ impl Checker<'_> {
     /// The library's generic operators are for scalars, so they never take the place of promotion over an array.
     pub fn overloaded_operator(&mut self, call: &Call, has_array: bool) -> Check<Option<Value>> {
         let mut candidates = self.travelling_candidates(call.name);
-        candidates
-            .retain(|candidate| !(has_array && call.name != "#" && self.procedures[candidate.procedure].is_library));
+        candidates.retain(|candidate| !(has_array && call.name != "#" && self.is_internal(candidate.procedure)));
         self.try_call(&Call { promotes: false, ..call.clone() }, &candidates)
+    }
+
+    fn is_internal(&self, id: crate::calls::ProcId) -> bool {
+        self.sources.file(self.procedures[id].ast.name.span.file).name.starts_with("$STEEPLE/internal/")
+    }
+
+    /// A user's operator on bools, enums or classes takes the place of the built-in one.
+    fn user_operator(&mut self, op: Symbol, operands: &[Value]) -> Check<Option<Value>> {
+        let is_open =
+            |operand: &Value| matches!(operand.ty().kind(), TyKind::Bool | TyKind::Enum(_) | TyKind::Class(_));
+        if !operands.iter().all(is_open) {
+            return Ok(None);
+        }
+        let mut candidates = self.travelling_candidates(op);
+        candidates.retain(|found| {
+            !self.procedures[found.procedure].is_library
+                && !self.callers.last().is_some_and(|caller| caller.procedure == found.procedure)
+        });
+        self.try_call(&Call::function(op, positional(operands.to_vec())), &candidates)
     }
 
     fn builtin_operator(&mut self, op: &str, operands: &[Value]) -> Check<Option<Value>> {
@@ -64,6 +85,9 @@ impl Checker<'_> {
             [left, right] => (left, right),
             _ => return Ok(None),
         };
+        if let (Value::Type(member, domains), "*") = (right, op) {
+            return Ok(Some(Value::Type(self.star_tuple(left, *member)?, domains.clone())));
+        }
         if right.is_type() {
             return self.type_operator(op, left, right.ty());
         }
@@ -71,9 +95,7 @@ impl Checker<'_> {
         match binary_op(op) {
             _ if left.is_type() => Ok(None),
             Some(op) if a.is_arithmetic() && b.is_arithmetic() => self.arithmetic_binary(op, left, right),
-            Some(op @ (BinaryOp::Add | BinaryOp::Sub)) if let Some(sum) = self.complex_literal(op, left, right)? => {
-                Ok(Some(sum))
-            }
+            Some(op) if let Some(sum) = self.fold_complex(op, left, right)? => Ok(Some(sum)),
             Some(op) => self.other_binary(op, left, right),
             None if op == "**" && a.is_arithmetic() && b.is_arithmetic() => self.param_power(left, right),
             None if (op == "&&" || op == "||") && a.is_arithmetic() && b.is_arithmetic() => {
@@ -83,17 +105,33 @@ impl Checker<'_> {
         }
     }
 
-    /// `1.0 + 2.0i` is a param, so that it can narrow as other literals do.
-    fn complex_literal(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Check<Option<Value>> {
+    /// Sums and products of full-width params. `1.0 + 2.0i` must be one, to narrow as other literals do.
+    fn fold_complex(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Check<Option<Value>> {
         let parts = |value: &Value| {
-            value.param().filter(|param| param.ty.bits() == Some(64) && param.ty.aggregate().is_none())?.complex()
+            value
+                .param()
+                .filter(|param| {
+                    matches!(param.ty.bits(), Some(128))
+                        || param.ty.bits() == Some(64) && param.ty.aggregate().is_none()
+                })?
+                .complex()
         };
-        let is_imag = |value: &Value| value.ty() == Ty::IMAG;
-        let (Some(a), Some(b), true) = (parts(left), parts(right), is_imag(left) != is_imag(right)) else {
-            return Ok(None);
-        };
+        let (Some(a), Some(b)) = (parts(left), parts(right)) else { return Ok(None) };
+        let [is_imag, is_complex] =
+            [|ty: Ty| ty == Ty::IMAG, |ty: Ty| ty.aggregate().is_some()].map(|test| [left.ty(), right.ty()].map(test));
+        let is_whole = is_complex.contains(&true);
         let sign = if op == BinaryOp::Sub { -1.0 } else { 1.0 };
-        let (re, im) = if is_imag(left) { (sign * b.0, a.1) } else { (a.0, sign * b.1) };
+        let (re, im) = match (op, is_imag) {
+            (BinaryOp::Mul, [true, true]) => return Ok(Some(Value::Param(Param::rounded(-(a.1 * b.1), Ty::REAL)))),
+            (BinaryOp::Add | BinaryOp::Sub, [true, true]) => {
+                return Ok(Some(Value::Param(Param::rounded(a.1 + sign * b.1, Ty::IMAG))));
+            }
+            (BinaryOp::Mul, _) if is_whole => (a.0 * b.0 - a.1 * b.1, a.0 * b.1 + a.1 * b.0),
+            (BinaryOp::Add | BinaryOp::Sub, _) if is_whole => (a.0 + sign * b.0, a.1 + sign * b.1),
+            (BinaryOp::Add | BinaryOp::Sub, [true, _]) => (sign * b.0, a.1),
+            (BinaryOp::Add | BinaryOp::Sub, _) => (a.0, sign * b.1),
+            _ => return Ok(None),
+        };
         Ok(Some(Value::Param(Param {
             value: Constant::Complex(re.to_bits(), im.to_bits()),
             ty: self.complex_type(128)?,
@@ -103,7 +141,7 @@ impl Checker<'_> {
     fn type_operator(&mut self, op: &str, left: &Value, right: Ty) -> Check<Option<Value>> {
         let (ty, is_same) = (left.ty(), left.ty() == right);
         Ok(Some(Value::bool(match op {
-            "*" => return Ok(Some(self.star_tuple(left, right)?.into())),
+            "==" | "!=" if right == Ty::ANY => (is_same && left.is_type()) == (op == "=="),
             _ if !left.is_type() => return Ok(None),
             "==" => is_same,
             "!=" => !is_same,
@@ -138,18 +176,6 @@ impl Checker<'_> {
             let offset = self.ordinal(right.clone())?;
             let offset = if op == BinaryOp::Sub { offset.unary(UnaryOp::Negate) } else { offset };
             return Ok(Some(Value::rvalue(self.operand(left.clone())?.expr.binary(BinaryOp::Offset, offset), a)));
-        }
-        let is_overloaded = |c: &Self| {
-            c.travelling_candidates(if op == BinaryOp::Eq { "==" } else { "!=" }.into())
-                .iter()
-                .any(|o| !c.procedures[o.procedure].is_library)
-        };
-        if a.class().is_some() && b.class().is_some() && is_equality && is_overloaded(self) {
-            let name = if op == BinaryOp::Eq { "==" } else { "!=" };
-            let call = Call::function(name.into(), positional([left.clone(), right.clone()]));
-            if let Some(result) = self.overloaded_operator(&call, false)? {
-                return Ok(Some(result));
-            }
         }
         let is_enum = a == b && matches!(a.kind(), TyKind::Enum(_));
         let is_difference = a == b && op == BinaryOp::Sub && matches!(a.kind(), TyKind::Pointer { .. });

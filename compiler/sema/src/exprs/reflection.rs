@@ -31,7 +31,7 @@ impl Checker<'_> {
             }
             ("management", [ty]) => self.string(ty.ty().management().map_or("", |management| management.name()))?,
             ("field count", [ty]) => Value::int(self.reflected_fields(ty.ty())?.len()),
-            ("field name" | "field value" | "field is static", [base, position]) => {
+            ("field name" | "field value" | "field is static" | "field is bound", [base, position]) => {
                 let fields = self.reflected_fields(base.ty())?;
                 let Some(field) = fields.get(index(position)) else {
                     return self.fail("there is no field with this index");
@@ -39,6 +39,11 @@ impl Checker<'_> {
                 match name {
                     "field name" => self.string(&field.name)?,
                     "field value" => self.member(base.clone(), field.name)?,
+                    "field is bound" => Value::bool(
+                        field
+                            .generic_index
+                            .is_none_or(|at| base.ty().aggregate().is_some_and(|applied| applied.args[at].is_some())),
+                    ),
                     _ => Value::bool(field.is_static()),
                 }
             }
@@ -56,6 +61,19 @@ impl Checker<'_> {
                     ..Call::function(text(name).into(), positional(args.to_vec()))
                 };
                 Value::bool(self.speculate(|c| c.has_applicable_method(&call))?)
+            }
+            ("gather tests", [test]) => Value::int(self.unit_tests(test.ty())?.len()),
+            ("get test by index", [position]) => {
+                let test = self
+                    .aggregates
+                    .indices()
+                    .find(|id| self.aggregates[*id].ast.name.symbol == "Test")
+                    .map(|id| self.unapplied_type(id));
+                let tests = test.transpose()?.map_or(Ok(Vec::new()), |test| self.unit_tests(test))?;
+                let Some(test) = tests.get(index(position).wrapping_sub(1)) else {
+                    return self.fail("there is no test with this index");
+                };
+                Value::unit(Ty::new(TyKind::Procedure(*test)))
             }
             ("enum name", [ty, ordinal]) => {
                 self.string(&self.show_param(Param::wrapping(index(ordinal) as i128, ty.ty())))?
@@ -92,6 +110,17 @@ impl Checker<'_> {
             ("error" | "warning", pieces) => {
                 let mut diagnostic =
                     self.diagnostic(pieces.iter().map(|piece| self.show_piece(piece)).collect::<String>());
+                // A user's procedure complains about its caller.
+                let is_users = |caller: &&crate::checker::Caller| !self.procedures[caller.procedure].is_library;
+                let is_direct = self.callers.last().is_some_and(|caller| {
+                    !self.is_library(caller.span)
+                        && self.procedures[caller.procedure].ast.name.symbol.starts_with("compiler")
+                });
+                if let Some(caller) =
+                    self.callers.iter().rev().find(is_users).filter(|caller| is_direct && !self.is_library(caller.span))
+                {
+                    diagnostic.span = Some(caller.span);
+                }
                 if name == "error" {
                     return Err(Box::new(diagnostic));
                 }
@@ -106,6 +135,25 @@ impl Checker<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// The user's throwing procedures that take one object of this class.
+    fn unit_tests(&mut self, class: Ty) -> Check<Vec<crate::calls::ProcId>> {
+        let mut tests = Vec::new();
+        for (id, procedure) in self.procedures.clone().into_iter_enumerated() {
+            let is_plain = !procedure.is_library
+                && !procedure.is_method()
+                && procedure.ast.throws
+                && self.is_module_scope(procedure.scope);
+            if let ([steeple_syntax::ast::Formal { ty: Some(declared), .. }], true) = (procedure.formals(), is_plain)
+                && self
+                    .speculate(|c| c.within(procedure.scope, |c| c.formal_type(declared)))
+                    .is_ok_and(|ty| ty.aggregate() == class.aggregate())
+            {
+                tests.push(id);
+            }
+        }
+        Ok(tests)
     }
 
     fn show_piece(&self, piece: &Value) -> String {

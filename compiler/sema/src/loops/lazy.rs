@@ -93,7 +93,12 @@ impl Checker<'_> {
         let body = match body {
             Some(body) if !(may_be_type && self.speculate(|c| c.expr(body))?.is_type()) => body,
             _ => {
-                let domain = self.expr(&header.iterand)?;
+                let domain = match header.iterand.kind {
+                    ast::ExprKind::Expand(_) => {
+                        self.values([&header.iterand]).and_then(|ranges| self.domain_literal(ranges))?
+                    }
+                    _ => self.expr(&header.iterand)?,
+                };
                 let element = body.map_or(Ok(Ty::ANY.into()), |body| self.expr(body))?;
                 return self.array_type(domain, element);
             }

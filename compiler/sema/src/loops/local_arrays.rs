@@ -34,7 +34,7 @@ impl Checker<'_> {
             ExprKind::Domain(dimensions) => &dimensions[..],
             _ => std::slice::from_ref(&header.iterand),
         };
-        let counts = dimensions.iter().map(|range| self.speculate(|c| c.param_range(range)).ok()?.count());
+        let counts = dimensions.iter().map(|range| self.speculate(|c| c.param_range(range)).ok()?.count);
         let Some(count) =
             counts.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().try_fold(1, i128::checked_mul))
         else {

@@ -95,12 +95,10 @@ impl Checker<'_> {
         // Only a loop that is itself order-independent may take an iterator's `foreach` in any order.
         let is_yielding = self.body.instance.is_some() || !self.body.consumers.is_empty();
         let is_yielding = is_yielding && yields(body);
-        if is_yielding && self.body.consumers.is_empty() && kind == ParallelKind::Foreach && header.intents.is_empty() {
-            return self.breakable(name, |c, _| c.traverse(&source, Order::SERIAL, &mut iteration));
-        }
+        let is_serial = is_yielding && self.body.consumers.is_empty() && kind == ParallelKind::Foreach;
         let first_consumer = if is_yielding { 0 } else { usize::MAX };
         self.nested(|c| {
-            c.with_intents(&header.intents, Order::of(kind), |c, order| {
+            c.with_intents(&header.intents, if is_serial { Order::SERIAL } else { Order::of(kind) }, |c, order| {
                 c.scopes[c.scope].kind = ScopeKind::Task;
                 c.forward_to_loop(first_consumer, order, &mut |c, order| {
                     c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))

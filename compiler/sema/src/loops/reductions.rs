@@ -136,11 +136,7 @@ impl Checker<'_> {
 
     fn operand_type(&mut self, iterand: &Iterand) -> Check<Ty> {
         let element = self.sample(iterand, |c, element| c.stored_type(&element))?;
-        if element.is_array() {
-            self.unsupported("reductions and scans whose elements are arrays")
-        } else {
-            Ok(element)
-        }
+        if element.is_array() { self.unsupported("scans whose elements are arrays") } else { Ok(element) }
     }
 
     fn reduction_over(&mut self, op: &Op, element: Ty) -> Check<(Reduction, Operand)> {
@@ -149,9 +145,33 @@ impl Checker<'_> {
 
     pub fn reduce_expr(&mut self, op: &'static ast::Expr, operand: &'static ast::Expr) -> Check<Value> {
         let iterand = self.iterand(operand)?;
+        if let ([arrays], false) = (&iterand.values[..], iterand.is_zip)
+            && self.element_type(arrays)?.is_array()
+        {
+            return self.reduce_arrays(op, arrays.clone());
+        }
         let element = self.operand_type(&iterand)?;
         let op = self.reduction_op(op, element)?;
         self.reduce(&op, iterand, element)
+    }
+
+    /// Element by element; the result is over the domain of the first array.
+    fn reduce_arrays(&mut self, op: &'static ast::Expr, arrays: Value) -> Check<Value> {
+        let arrays = if arrays.ty().is_rectangular_array() {
+            arrays
+        } else {
+            self.collect(arrays).and_then(|all| self.temporary(all))?.into()
+        };
+        let first = self.member(arrays.clone().borrowed(), "first".into())?;
+        let element = self.element_type(&first)?;
+        let op = self.reduction_op(op, element)?;
+        let (identity, domain) = (self.identity(&op, element)?, self.domain_of(first)?);
+        let ty = self.array_type(domain.into(), identity.ty().into())?;
+        let total = self.own_as(identity, &ty).and_then(|total| self.temporary(total))?;
+        let state: Value = total.clone().borrowed().with_access(Access::Mutable).into();
+        let source = self.source(arrays)?;
+        self.traverse(&source, Order::SERIAL, &mut |c, array| c.fold(Step::Accumulate, &op, state.clone(), array))?;
+        Ok(total.into())
     }
 
     pub fn reduce_values(&mut self, op: &'static str, values: Value) -> Check<Value> {

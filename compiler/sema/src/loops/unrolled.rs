@@ -11,16 +11,11 @@ use crate::value::{Param, Value};
 const MAX_UNROLLED: i128 = 100_000;
 
 pub struct ParamRange {
-    low: i128,
-    high: Option<i128>,
+    first: i128,
     stride: i128,
+    /// `None` if it is unbounded.
+    pub count: Option<i128>,
     ty: Ty,
-}
-
-impl ParamRange {
-    pub fn count(&self) -> Option<i128> {
-        self.high.map(|high| if high < self.low { 0 } else { (high - self.low) / self.stride.abs() + 1 })
-    }
 }
 
 impl Checker<'_> {
@@ -32,17 +27,36 @@ impl Checker<'_> {
                 let ty = high.as_ref().map_or(Ok(None), |high| self.common_type(&low, high))?.unwrap_or(low.ty());
                 match (low.param_int(), high.map(|high| high.param_int())) {
                     (None, _) | (_, Some(None)) => self.fail("a param loop must be defined over a param range"),
-                    (Some(low), high) => {
-                        Ok(ParamRange { low, high: high.flatten().map(|high| high - i128::from(*open)), stride: 1, ty })
+                    (Some(first), high) => {
+                        let count = high.flatten().map(|high| (high - first + i128::from(!open)).max(0));
+                        Ok(ParamRange { first, stride: 1, count, ty })
                     }
                 }
             }
             ExprKind::Binary(op, range, amount) if op == "by" || op == "#" => {
-                let (range, amount) = (self.param_range(range)?, self.param_int(amount)?);
-                match op.as_str() {
-                    "by" if amount == 0 => self.fail("the step argument of the 'by' operator is zero"),
-                    "by" => Ok(ParamRange { stride: range.stride * amount, ..range }),
-                    _ => Ok(ParamRange { high: Some(range.low + (amount - 1) * range.stride), ..range }),
+                let (range @ ParamRange { first, stride, count, .. }, amount) =
+                    (self.param_range(range)?, self.param_int(amount)?);
+                let skipping = |skipped: i128| first + skipped * stride;
+                match (op.as_str(), count) {
+                    ("by", _) if amount == 0 => self.fail("the step argument of the 'by' operator is zero"),
+                    (_, None) if amount < 0 => self.fail("this range has no last index"),
+                    ("by", _) => {
+                        let first = skipping(if amount < 0 { count.unwrap_or(0) - 1 } else { 0 });
+                        let count = count.map(|count| (count + amount.abs() - 1) / amount.abs());
+                        Ok(ParamRange {
+                            first,
+                            stride: stride.saturating_mul(amount).clamp(i64::MIN.into(), i64::MAX.into()),
+                            count,
+                            ..range
+                        })
+                    }
+                    (_, Some(count)) if count < amount.abs() => {
+                        self.fail("bounded range is too small to access this many elements")
+                    }
+                    _ => {
+                        let first = skipping(if amount < 0 { count.unwrap_or(0) + amount } else { 0 });
+                        Ok(ParamRange { first, count: Some(amount.abs()), ..range })
+                    }
                 }
             }
             _ => self.fail("a param loop must be defined over a bounded param range"),
@@ -55,14 +69,12 @@ impl Checker<'_> {
         header: &'static ast::LoopHeader,
         body: &'static [ast::Stmt],
     ) -> Check<()> {
-        let range = self.param_range(&header.iterand)?;
-        let (Some(count), ParamRange { low, high: Some(high), stride, ty }) = (range.count(), range) else {
+        let ParamRange { first, stride, count: Some(count), ty } = self.param_range(&header.iterand)? else {
             return self.fail("a param loop must be defined over a bounded param range");
         };
         if count > MAX_UNROLLED {
             return self.fail(format!("a param loop may have at most {MAX_UNROLLED} iterations, but this has {count}"));
         }
-        let first = if stride > 0 { low } else { high };
         self.unrolled_loop(
             name,
             header,
@@ -75,7 +87,8 @@ impl Checker<'_> {
     pub(super) fn heterogeneous_rows(&mut self, iterand: &Iterand) -> Check<Option<Vec<Value>>> {
         let is_mixed = |value: &Value| {
             value.ty().members().is_some_and(|members| {
-                let holds_references = matches!(value, Value::Tuple(_)) && !members[0].is_passed_by_value();
+                let holds_references =
+                    matches!(value, Value::Tuple(_)) && (value.is_mutable() || !members[0].is_passed_by_value());
                 value.is_type() || !value.ty().is_homogeneous_tuple() || holds_references
             })
         };

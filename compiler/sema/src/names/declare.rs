@@ -93,7 +93,10 @@ impl Checker<'_> {
             StmtKind::Aggregate(aggregate) => {
                 (aggregate.name, Binding::Aggregate(self.declare_aggregate(aggregate, stmt)?))
             }
-            StmtKind::Enum(declared) => (declared.name, Binding::Value(self.declare_enum(declared).into())),
+            StmtKind::Enum(declared) => {
+                self.require_distinct(declared.constants.iter().map(|(name, _)| *name))?;
+                (declared.name, Binding::Value(self.declare_enum(declared).into()))
+            }
             StmtKind::Interface(interface) => {
                 (interface.name, Binding::Value(self.declare_interface(interface)?.into()))
             }
@@ -152,6 +155,9 @@ impl Checker<'_> {
         owner: Option<AggregateId>,
     ) -> Check<ProcId> {
         let id = self.new_procedure(ast, owner);
+        if !self.procedures[id].is_library {
+            self.check_procedure_declaration(ast)?;
+        }
         let name: Symbol = ast.name.symbol;
         if ast.this_intent == ast::Intent::Ref || ast.formals.iter().flatten().any(crate::calls::is_changed) {
             self.mutators.entry(name).or_default().push(id);

@@ -35,6 +35,14 @@ impl Checker<'_> {
             for level in 0..2 {
                 let found =
                     if level == 0 { own.clone().into_iter().collect() } else { self.imported(scope, name, start)? };
+                if let [Binding::Variable(first), Binding::Variable(second), ..] = found[..]
+                    && first != second
+                    && !self.is_imported_by_name(scope, name)
+                {
+                    let error = self.diagnostic(format!("symbol {name} is multiply defined"));
+                    let [first, second] = [first, second].map(|id| self.variables[id].name.span);
+                    return Err(Box::new(error.note(first, "it is defined here").note(second, "and here")));
+                }
                 for binding in found {
                     match binding {
                         Binding::Procedures(ids) => self.add_candidates(&mut meaning.procedures, &ids, distance, start),
@@ -85,6 +93,13 @@ impl Checker<'_> {
         Ok(self.lookup(scope, name)?.binding.map(|(binding, _)| binding))
     }
 
+    fn is_imported_by_name(&self, scope: ScopeId, name: Symbol) -> bool {
+        self.scopes[scope]
+            .imports
+            .iter()
+            .any(|import| matches!(import.kind, ImportKind::Member { alias, .. } if alias == name))
+    }
+
     fn imported(&mut self, scope: ScopeId, name: Symbol, from: ScopeId) -> Check<Vec<Binding>> {
         let mut found = Vec::new();
         if !self.scopes[scope].imports.is_empty() || !self.scopes[scope].pending_uses.is_empty() {
@@ -102,7 +117,9 @@ impl Checker<'_> {
             .module_of(module)
             .is_some_and(|id| self.is_library(self.modules[id].span) && self.modules[id].scope == module)
         {
-            let is_overloaded = found.iter().all(|binding| matches!(binding, Binding::Procedures(_)));
+            let is_math = self.module_of(module).is_some_and(|id| self.modules[id].name == "Math");
+            let is_overloaded =
+                found.is_empty() || is_math && found.iter().all(|binding| matches!(binding, Binding::Procedures(_)));
             found.extend(
                 self.scopes[PRELUDE].names.get(&name).filter(|_| is_overloaded).map(|entry| entry.binding.clone()),
             );
@@ -150,7 +167,8 @@ impl Checker<'_> {
                     self.search_exports(source, name, from, visited, found)?;
                 }
                 ImportKind::Member { source, name: original, alias } if alias == name && source != scope => {
-                    found.extend(self.exported(source, original, from)?);
+                    // A name that is asked for hides those that merely come with a module.
+                    found.splice(..0, self.exported(source, original, from)?);
                 }
                 ImportKind::Itself { ref value, alias } if alias == name => {
                     namespaces.push(Binding::Value(value.clone()))
@@ -184,9 +202,14 @@ impl Checker<'_> {
     pub fn meaning_value(&mut self, name: Symbol, meaning: &Meaning) -> Check<Option<Value>> {
         let Some((binding, scope)) = meaning.binding.clone() else { return Ok(None) };
         let value = self.bound_value(name, binding, scope)?;
+        let is_strict = !self.is_library(self.span);
         let is_shadowed = meaning.is_outside_task && name != "this";
         Ok(Some(value.map_operands(&mut |operand: Operand| {
-            if is_shadowed && operand.ty.is_passed_by_value() { operand.read_only() } else { operand }
+            if is_shadowed && (operand.ty.is_passed_by_value() || is_strict && !operand.ty.is_shared_by_default()) {
+                operand.read_only()
+            } else {
+                operand
+            }
         })))
     }
 

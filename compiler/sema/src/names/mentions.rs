@@ -7,8 +7,10 @@ use steeple_syntax::{Span, Symbol};
 pub struct Mention {
     pub name: Symbol,
     pub span: Span,
-    /// Inside a procedure, `defer` or `begin`, so it may run at any later time.
+    /// Inside a procedure, `defer`, `begin` or the declaration of a reference, so it may matter at any later time.
     pub is_deferred: bool,
+    /// Not just the base of a member or a call.
+    pub is_whole: bool,
 }
 
 pub fn mentions(statements: &'static [Stmt]) -> Vec<Mention> {
@@ -43,7 +45,7 @@ impl Walker {
     }
 
     fn mention(&mut self, name: Symbol, span: Span) {
-        self.mentions.push(Mention { name, span, is_deferred: self.is_deferred });
+        self.mentions.push(Mention { name, span, is_deferred: self.is_deferred, is_whole: true });
     }
 
     fn exprs(&mut self, exprs: impl IntoIterator<Item = &'static Expr>) {
@@ -143,6 +145,9 @@ impl Walker {
                 self.body(body);
             }
             Delete(values) | Require(values) => self.exprs(values),
+            Variables(variables) if matches!(variables.storage, ast::Storage::Ref | ast::Storage::ConstRef) => {
+                self.deferred(|walker| walker.variables(variables))
+            }
             Variables(variables) | ForwardingVariables(variables) => self.variables(variables),
             Function(function) => self.deferred(|walker| walker.function(function)),
             Aggregate(aggregate) => self.deferred(|walker| walker.body(&aggregate.members)),
@@ -150,21 +155,24 @@ impl Walker {
         }
     }
 
+    fn base(&mut self, base: &'static Expr) {
+        self.expr(base);
+        if let (ExprKind::Ident(_), Some(mention)) = (&base.kind, self.mentions.last_mut()) {
+            mention.is_whole = false;
+        }
+    }
+
     fn expr(&mut self, expr: &'static Expr) {
         use ExprKind::*;
         match &expr.kind {
             Ident(name) => self.mention(*name, expr.span),
-            Member(inner, _)
-            | Unary(_, inner)
-            | Unwrap(inner)
-            | Nilable(inner)
-            | Decorated(_, inner)
-            | Expand(inner) => {
+            Member(base, _) => self.base(base),
+            Unary(_, inner) | Unwrap(inner) | Nilable(inner) | Decorated(_, inner) | Expand(inner) => {
                 self.expr(inner);
             }
             Try { value, .. } => self.expr(value),
             Call { callee, args, .. } | New { ty: callee, args, .. } => {
-                self.expr(callee);
+                self.base(callee);
                 self.args(args);
             }
             Binary(_, left, right)

@@ -47,7 +47,17 @@ impl Checker<'_> {
     }
 
     pub fn resolve_uses(&mut self) -> Check<()> {
-        self.imports(self.scope).map(drop)
+        for import in self.imports(self.scope)?.iter() {
+            if let ImportKind::Member { source, name, .. } = import.kind
+                && name.starts_with(char::is_alphabetic)
+                && !self.travelling.contains_key(&name)
+                && self.module_of(source).is_some_and(|module| !self.is_library(self.modules[module].span))
+                && self.exported(source, name, self.scope)?.is_empty()
+            {
+                return self.fail(format!("cannot import '{name}': its module has no visible symbol of that name"));
+            }
+        }
+        Ok(())
     }
 
     fn resolve_use(&mut self, scope: ScopeId, stmt: PendingUse) -> Check<()> {

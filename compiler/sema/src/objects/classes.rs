@@ -45,6 +45,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn allocate_object(&mut self, class: Applied) -> Check<Expr> {
+        if !self.classes.contains(&class) {
+            self.check_overrides(class)?;
+        }
         let lowered = self.layout(class)?.lowered;
         let memory = self.hook_expr("_allocateObject", vec![Value::int(self.program.types.size(lowered))])?;
         let object = memory.cast(self.object_type());
@@ -118,7 +121,10 @@ impl Checker<'_> {
             nilable: pattern.nilable.or(from.nilable),
         };
         let is_related = ancestor.is_some() || self.is_class_subtype(ClassType { nilable: Some(false), ..to }, from)?;
-        if !is_related || is_managed(to.management) && to.management != from.management || Ty::from(to).is_generic() {
+        if !is_related
+            || is_managed(to.management) && ![to.management, Some(Management::Owned)].contains(&from.management)
+            || Ty::from(to).is_generic()
+        {
             return self.fail(format!("illegal cast from {} to {}", self.show(from.into()), self.show(to.into())));
         }
         let source = self.operand(object)?;

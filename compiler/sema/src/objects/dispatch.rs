@@ -115,14 +115,15 @@ impl Checker<'_> {
 
     fn write_dispatcher(&mut self, dispatcher: &Dispatcher) -> Check<()> {
         self.scope = dispatcher.scope;
-        let args = dispatcher.shapes.iter().map(|shape| Ok(self.receive_argument("", shape)?.borrowed()));
+        let args = dispatcher.shapes.iter().map(|shape| self.receive_argument("", shape));
         let mut args = args.collect::<Check<Vec<_>>>()?;
         self.finish_parameters(dispatcher.instance);
         let subject = self.operand(args.remove(0))?;
         let (id, cases) = self.dispatch_cases(subject)?;
         let id = self.snapshot(id);
         for (at, subject) in cases {
-            self.when(id.clone().binary(BinaryOp::Eq, Expr::int(at as i64, Type::I32)), |c| {
+            let is_case = id.clone().binary(BinaryOp::Eq, Expr::int(at as i64, Type::I32));
+            let case = |c: &mut Self| {
                 let result = (dispatcher.arm)(c, subject, args.clone())?;
                 if !c.instances[dispatcher.instance].is_iterator {
                     return c.return_value(result);
@@ -130,7 +131,8 @@ impl Checker<'_> {
                 let source = c.source(result)?;
                 c.traverse(&source, Order::SERIAL, &mut |c, item| c.yield_value(item))?;
                 c.return_stmt(None)
-            })?;
+            };
+            self.leaving(|c| c.when(is_case, case))?;
         }
         self.halt(vec![Piece::Literal("halt reached - call on a deleted object or a nil procedure".into())]);
         self.emit(Stmt::Unreachable);
@@ -150,7 +152,7 @@ impl Checker<'_> {
     }
 
     pub fn virtual_instance(&mut self, key: InstanceKey, base: InstanceId) -> Check<InstanceId> {
-        let procedure = self.procedures[key.procedure];
+        let (id, procedure) = (key.procedure, self.procedures[key.procedure]);
         let template = Instance { return_type: None, key: None, ..self.instances[base].clone() };
         let arm: Arm = Rc::new(move |c, object, args| {
             let mut actuals = Vec::new();
@@ -159,7 +161,9 @@ impl Checker<'_> {
             }
             let call = Call::method(object, procedure.ast.name.symbol, positional(actuals));
             let call = Call { is_virtual: false, has_parens: procedure.ast.formals.is_some(), ..call };
-            c.try_method(&call)?.ok_or_else(|| c.unresolved_method(&call))
+            let mut candidates = c.method_candidates(call.receiver.as_ref().map_or(Ty::VOID, Value::ty), call.name)?;
+            candidates.retain(|found| found.procedure == id || c.procedures[found.procedure].ast.is_override);
+            c.try_call(&call, &candidates)?.ok_or_else(|| c.unresolved_method(&call))
         });
         Ok(self.dispatcher(Purpose::Method(base), key.shapes, template, arm))
     }
@@ -176,6 +180,17 @@ impl Checker<'_> {
             c.string(&object.ty().aggregate().map(|class| c.show_applied(class)).unwrap_or_default())
         });
         self.dispatch(Purpose::Name, object, Vec::new(), Instance::generated(Outcome::Value(string), false), arm)
+    }
+
+    pub fn procedure_name(&mut self, procedure: Value) -> Check<Value> {
+        if let TyKind::Procedure(id) = procedure.ty().kind() {
+            return self.string(&format!("{}()", self.procedures[id].ast.name.symbol));
+        }
+        let template = Instance::generated(Outcome::Value(self.library_type("string", Vec::new())?), false);
+        let arm: Arm = Rc::new(|c, procedure, _| c.procedure_name(procedure));
+        let instance = self.dispatcher(Purpose::Name, vec![Shape::Value(procedure.ty())], template, arm);
+        let number = self.operand(procedure)?.expr;
+        self.emit_call(instance, vec![number])
     }
 
     /// False for nil.

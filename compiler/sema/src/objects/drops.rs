@@ -33,7 +33,7 @@ impl Checker<'_> {
                     return Ok(Traits { needs_drop: true, has_custom_copy: true });
                 }
                 let needs_drop = !self.own_methods(record, "deinit")?.is_empty();
-                let has_custom_copy = !self.own_methods(record, "init=")?.is_empty();
+                let has_custom_copy = !self.own_methods(record, "init=")?.is_empty() || self.has_user_assignment(ty)?;
                 (Traits { needs_drop, has_custom_copy }, layout.fields.borrow().iter().map(|field| field.ty).collect())
             }
             _ => return Ok(Traits::default()),
@@ -45,6 +45,21 @@ impl Checker<'_> {
         }
         self.traits.insert(ty, traits);
         Ok(traits)
+    }
+
+    fn has_user_assignment(&mut self, ty: Ty) -> Check<bool> {
+        for candidate in self.travelling_candidates("=".into()) {
+            let procedure = self.procedures[candidate.procedure];
+            if let (Some(declared), false) =
+                (procedure.formals().first().and_then(|formal| formal.ty.as_ref()), procedure.is_library)
+            {
+                let pattern = self.speculate(|c| c.within(procedure.scope, |c| c.formal_type(declared)))?;
+                if self.instantiates(ty, pattern)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Its bits are all there is to copying it, and nothing ends its life.

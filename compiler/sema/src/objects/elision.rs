@@ -4,31 +4,19 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use steeple_ir::{Local, PlaceKind};
-use steeple_syntax::ast::{self, StmtKind};
+use steeple_syntax::ast;
 use steeple_syntax::{Span, Symbol};
 
 use crate::body::{Frame, FrameKind};
 use crate::calls::Procedure;
 use crate::checker::Checker;
 use crate::names::{Binding, Mention, mentions};
-use crate::stmts::leaves;
+use crate::stmts::{branches, leaves};
 use crate::value::{Operand, Value};
 
 fn within(mentions: &[Mention], span: Span) -> &[Mention] {
     let start = mentions.partition_point(|mention| mention.span.start < span.start);
     &mentions[start..start + mentions[start..].partition_point(|mention| mention.span.start < span.end)]
-}
-
-fn branches(stmt: &ast::Stmt) -> Vec<&[ast::Stmt]> {
-    match &stmt.kind {
-        StmtKind::Block(body) | StmtKind::Local { body, .. } | StmtKind::Serial { body, .. } => vec![body],
-        StmtKind::Try { body, catches, .. } if catches.is_empty() => vec![body],
-        StmtKind::If { then, otherwise, .. } => vec![then, otherwise.as_deref().unwrap_or_default()],
-        StmtKind::Select { cases, otherwise, .. } => {
-            cases.iter().map(|case| &case.body[..]).chain([otherwise.as_deref().unwrap_or_default()]).collect()
-        }
-        _ => Vec::new(),
-    }
 }
 
 /// Adds the mentions in `statements` after which the variable is dead. `is_last` says that nothing after them mentions it.
@@ -40,12 +28,13 @@ fn find_last(statements: &[ast::Stmt], mentions: &[Mention], mut is_last: bool, 
             continue;
         }
         let branches = branches(stmt);
-        let is_mentioned = |branch: &[ast::Stmt]| branch.iter().any(|stmt| !within(here, stmt.span).is_empty());
-        let dies_on_every_path = branches.iter().all(|branch| is_mentioned(branch) || leaves(branch));
+        let last_in = |branch: &[ast::Stmt]| branch.iter().rev().find_map(|stmt| within(here, stmt.span).last());
+        let dies_on_every_path =
+            branches.iter().all(|branch| last_in(branch).is_some_and(|last| last.is_whole) || leaves(branch));
         for branch in &branches {
             find_last(branch, here, is_last && dies_on_every_path, found);
         }
-        if let ([only], true) = (here, is_last && branches.is_empty()) {
+        if let ([only], true) = (here, is_last && branches.iter().all(|branch| last_in(branch).is_none())) {
             found.push(only.span);
         }
         is_last = false;
@@ -62,6 +51,10 @@ impl Checker<'_> {
             by_name.values_mut().for_each(|all| all.sort_by_key(|mention| mention.span));
             Rc::new(by_name)
         });
+        if let Some(all) = by_name.get(&name) {
+            let is_deferred = all.iter().any(|mention| mention.is_deferred);
+            self.body.final_mentions.insert(local, Mention { is_deferred, ..all[all.len() - 1] });
+        }
         if let Some(all) = by_name.get(&name).filter(|all| !all.iter().any(|mention| mention.is_deferred)) {
             let end = rest.partition_point(|stmt| stmt.span.start <= all[all.len() - 1].span.start);
             let mut found = Vec::new();
@@ -80,6 +73,26 @@ impl Checker<'_> {
             {
                 self.note_last_mention(name.symbol, local, statements);
             }
+        }
+    }
+
+    /// A non-nilable `owned` variable that gives its object away must never be used again.
+    pub(super) fn require_transferable(&self, source: &Operand) -> crate::checker::Check<()> {
+        let is_used_later = match source.place().map(|place| &place.kind) {
+            _ if source.ty.is_nilable() || self.is_library(self.span) => false,
+            Some(PlaceKind::Local(local)) => {
+                let outside = |frame: &&Frame| frame.cleanups.iter().all(|cleanup| cleanup.owner() != Some(*local));
+                let mut between = self.body.frames.iter().rev().take_while(outside);
+                let is_repeated = between.any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
+                self.body.final_mentions.get(local).is_some_and(|last| is_repeated || last.span.start >= self.span.end)
+            }
+            Some(PlaceKind::Global(_)) => self.body.id != 0,
+            _ => false,
+        };
+        if is_used_later {
+            self.fail("cannot transfer ownership from a non-nilable variable that may be used again")
+        } else {
+            Ok(())
         }
     }
 

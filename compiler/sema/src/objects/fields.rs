@@ -40,7 +40,7 @@ impl Checker<'_> {
         if let (ast::Linkage::Extern(name), TypeKind::Struct(id)) = (&ast.linkage, self.program.types.kind(lowered)) {
             self.program.types.structs[id].c_name = Some(self.c_name(name.as_ref(), ast.name)?);
         }
-        if let Err(error) = self.speculate(|c| c.resolve_layout(applied, &layout)) {
+        if let Err(error) = self.deeper("this type", |c| c.speculate(|c| c.resolve_layout(applied, &layout))) {
             self.layouts.remove(&applied);
             return Err(error);
         }

@@ -89,11 +89,65 @@ impl Checker<'_> {
         };
         let this = self.declare("", lowered, this);
         let this = Operand::at(self.local(this), ty, Access::Mutable);
-        self.run_initializer(declared, &this, plan, args)?;
+        let throws = plan.as_ref().is_some_and(|(_, found)| self.procedures[found.candidate.procedure].ast.throws);
+        if throws {
+            self.clear_fields(target, &this)?;
+        }
+        self.undoing_on_error(target, &this, throws, |c| c.run_initializer(declared, &this, plan, args))?;
         if name == "init" {
-            self.run_postinit(target, &this)?;
+            self.undoing_on_error(target, &this, true, |c| c.run_postinit(target, &this))?;
         }
         Ok(this.with_access(Access::Frozen))
+    }
+
+    /// An initializer that throws leaves fields that are dropped, so none may hold stray bits.
+    fn clear_fields(&mut self, target: Applied, this: &Operand) -> Check<()> {
+        for field in self.fields(target.decl)?.iter().filter(|field| !field.is_static() && target.role != Role::Union) {
+            let place = self.member(this.clone().into(), field.name)?;
+            let zero = steeple_ir::Expr::zero(self.lower(place.ty())?);
+            self.store(place, zero)?;
+        }
+        Ok(())
+    }
+
+    fn undoing_on_error(
+        &mut self,
+        target: Applied,
+        this: &Operand,
+        undoes: bool,
+        run: impl FnOnce(&mut Self) -> Check<()>,
+    ) -> Check<()> {
+        let this = this.clone();
+        let undo = move |c: &mut Checker| {
+            for field in
+                c.fields(target.decl)?.iter().rev().filter(|field| !field.is_static() && target.role != Role::Union)
+            {
+                let place = c.member(this.clone().into(), field.name).and_then(|place| c.operand(place))?;
+                c.drop_now(&place)?;
+            }
+            if this.ty.class().is_some() {
+                c.hook("_freeObject", vec![Value::rvalue(this.expr.clone().cast(steeple_ir::Type::RAW), Ty::RAW)])?;
+            }
+            Ok(())
+        };
+        let (((), temporaries), _) = self.postponed(FrameKind::Plain, |c| {
+            c.resume(undoes.then(|| crate::body::Cleanup::Action(std::rc::Rc::new(undo))).into_iter().collect());
+            c.postponed(FrameKind::Plain, run)
+        })?;
+        self.resume(temporaries);
+        Ok(())
+    }
+
+    /// Before `init this`, the object is not whole enough to pass anywhere.
+    pub fn require_whole_this(&self, values: impl IntoIterator<Item = (Value, Ty)>) -> Check<()> {
+        let Some(Construction { this: Some(this), is_complete: false, .. }) = &self.body.construction else {
+            return Ok(());
+        };
+        let is_this = |(value, formal): (Value, Ty)| matches!(value, Value::Data(given) if given.expr == this.expr && formal.aggregate() == this.ty.aggregate());
+        if !self.is_library(self.span) && values.into_iter().any(is_this) {
+            return self.fail("cannot use 'this' or call a method before 'init this'");
+        }
+        Ok(())
     }
 
     fn run_initializer(
@@ -123,10 +177,8 @@ impl Checker<'_> {
 
     fn run_postinit(&mut self, class: Applied, this: &Operand) -> Check<()> {
         let own = self.own_methods(class, "postinit")?;
-        let calls_parent = own.iter().any(|method| {
-            let body = self.procedures[method.procedure].ast.body.as_deref().unwrap_or_default();
-            crate::names::mentions(body).iter().any(|mention| mention.name == "super")
-        });
+        let bodies = own.iter().flat_map(|method| self.procedures[method.procedure].ast.body.iter().flatten());
+        let calls_parent = bodies.into_iter().any(|stmt| self.sources.text(stmt.span).contains("super.postinit"));
         if let Some(parent) = self.parent_of(class)?
             && !calls_parent
         {

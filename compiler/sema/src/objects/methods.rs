@@ -74,8 +74,14 @@ impl Checker<'_> {
         }
         let is_builtin = name == "size" && ty.members().is_some()
             || name == "eltType" && matches!(ty.kind(), crate::types::TyKind::Pointer { .. });
+        // The library's methods of all records would hide the user's own names.
+        let mut methods = self.method_candidates(ty, name)?;
+        methods.retain(|method| {
+            self.procedures[method.procedure].receiver != Some(crate::types::Family::Record.into())
+                || self.is_library(self.span)
+        });
         Ok(is_builtin
-            || name != "this" && !self.method_candidates(ty, name)?.is_empty()
+            || name != "this" && !methods.is_empty()
             || name == "this"
                 && ty.aggregate().is_some_and(|applied| {
                     self.aggregates[applied.decl].methods.get(&name).is_some_and(|all| {
@@ -144,7 +150,7 @@ impl Checker<'_> {
             let call = Call { name, receiver: Some(target.clone()), ..call.clone() };
             if call.has_parens { c.try_invoke_member(&call) } else { c.try_member(target, name) }
         };
-        if self.speculate(attempt)?.is_some() { attempt(self) } else { Ok(None) }
+        if self.deeper("forwarding", |c| c.speculate(attempt))?.is_some() { attempt(self) } else { Ok(None) }
     }
 
     /// `super`: `this` as its parent class.

@@ -9,6 +9,7 @@ mod initializers;
 mod methods;
 mod ownership;
 mod unions;
+mod validity;
 
 use rustc_hash::FxHashMap;
 use steeple_syntax::Symbol;
@@ -135,10 +136,19 @@ impl Checker<'_> {
                 fields.push(field);
             }
         }
+        self.require_distinct(fields[inherited..].iter().flat_map(|field| field.syntax.names()))?;
         Ok(Shape { parent, fields: leak(fields), inherited, unapplied: Applied { decl, role, args: leak(args) } })
     }
 
     fn declared_parent(&mut self, ast: &'static ast::Aggregate) -> Check<Option<Applied>> {
+        for parent in ast.parents.iter().filter(|_| ast.kind != AggregateKind::Class) {
+            if let ExprKind::Ident(name) = parent.kind
+                && !self.is_library(parent.span)
+                && self.aggregate_named(name)?.is_some()
+            {
+                return self.fail("only a class can inherit");
+            }
+        }
         if ast.kind != AggregateKind::Class || ast.name.symbol == "RootClass" && self.is_library(ast.name.span) {
             return Ok(None);
         }

@@ -101,6 +101,7 @@ impl Checker<'_> {
                 self.fail(format!("cannot transfer ownership from a constant of type '{}'", self.show(ty)))
             }
             (_, Some(_)) => {
+                self.require_transferable(&source)?;
                 let source = self.settle(source);
                 let object = self.snapshot(source.expr.clone());
                 self.store(source.into(), Expr::zero(object.ty))?;
@@ -121,8 +122,9 @@ impl Checker<'_> {
         }
         if let Value::Type(_, domains) = target
             && !domains.is_empty()
+            && !matches!(declared.kind(), TyKind::Record(record) if record.role == Role::Plain)
         {
-            if declared.is_domain() {
+            if declared.is_domain() || declared.members().is_some() {
                 return self.default_then_assign(target, value);
             }
             if let TyKind::Family(crate::types::Family::Array(_)) = declared.kind() {
@@ -153,7 +155,7 @@ impl Checker<'_> {
             }
             _ if !ty.is_generic() && self.conversion(&value, ty)?.is_some() => {
                 let converted = self.convert(value, ty)?;
-                if stored == Ty::NIL { self.operand(converted) } else { self.own(converted) }
+                self.own(converted)
             }
             _ => self.fail(format!(
                 "cannot initialize a value of type '{}' from {}",
@@ -166,7 +168,10 @@ impl Checker<'_> {
     fn default_then_assign(&mut self, target: &Value, value: Value) -> Check<Operand> {
         let made = self.default_value(target)?;
         let made = self.pin(made).with_access(Access::Mutable);
-        self.assign_by_overload(made.clone().into(), value)?;
+        match made.ty.members() {
+            Some(_) => self.assign(made.clone().into(), value)?,
+            None => self.assign_by_overload(made.clone().into(), value)?,
+        }
         Ok(made)
     }
 
@@ -175,7 +180,8 @@ impl Checker<'_> {
         let ty = target.ty();
         match ty.kind() {
             _ if ty.is_array() => self.make_array(target, None),
-            _ if let Value::Type(_, parents) = target
+            _ if ty.is_domain()
+                && let Value::Type(_, parents) = target
                 && let [parent, ..] = &parents[..] =>
             {
                 self.hook("_sparseDomain", vec![parent.clone().into()]).and_then(|domain| self.own(domain))
@@ -187,12 +193,24 @@ impl Checker<'_> {
                 self.fail(format!("cannot default-initialize a variable of the non-nilable type '{}'", self.show(ty)))
             }
             TyKind::Record(record) if !ty.is_text() && record.role != Role::Complex => {
-                self.construct(record, "init", Vec::new())
+                let domains = if let Value::Type(_, domains) = target { domains.clone() } else { Vec::new() };
+                let array_type = |field: &super::FieldDecl| {
+                    ty.type_arg(field.generic_index?)
+                        .filter(|arg| arg.is_array() && field.is_static() && !domains.is_empty())
+                };
+                let args = self.fields(record.decl)?.iter().filter_map(|field| {
+                    Some(crate::value::Actual {
+                        name: Some(field.name),
+                        value: Value::Type(array_type(field)?, domains.clone()),
+                    })
+                });
+                self.construct(record, "init", args.collect())
             }
             TyKind::Tuple(members) if members.iter().any(|member| member.bits().is_none() && *member != Ty::BOOL) => {
+                let domains = if let Value::Type(_, domains) = target { &domains[..] } else { &[] };
                 let members = members
                     .iter()
-                    .map(|member| Ok(self.default_value(&(*member).into())?.expr))
+                    .map(|member| Ok(self.default_value(&Value::Type(*member, domains.to_vec()))?.expr))
                     .collect::<Check<_>>()?;
                 self.aggregate_value(ty, members)
             }

@@ -38,6 +38,11 @@ impl Checker<'_> {
             return Ok(());
         }
         let mut place = self.written_expr(target)?.borrowed();
+        if matches!(op.as_str(), "&&=" | "||=") && place.ty() == Ty::BOOL {
+            place = place.map_operands(&mut |operand| self.settle(operand));
+            let result = self.short_circuit(op == "&&=", place.clone(), |c| c.expr(value))?;
+            return self.assign(place, result);
+        }
         let (effects, value) = self.capture(|c| if op == "<=>" { c.written_expr(value) } else { c.expr(value) })?;
         if !effects.is_empty() || matches!(place, Value::Tuple(_)) {
             place = place.map_operands(&mut |operand| self.settle(operand));
@@ -80,13 +85,17 @@ impl Checker<'_> {
         match ty.kind() {
             _ if value.is_type() => self.fail("illegal assignment of type to value"),
             TyKind::Tuple(members) if matches!(target, Value::Tuple(_)) || !self.is_plain(ty)? => {
-                let owned = self.own(value)?;
-                let whole = self.snapshot(owned.expr);
-                let whole =
-                    self.temporary(Operand::rvalue(whole, owned.ty))?.with_access(crate::value::Access::Mutable);
-                for (target, value) in
-                    self.tuple_members(target)?.into_iter().zip(self.destructure(whole.into(), members.len())?)
-                {
+                // Every member is read before any is written, but for arrays, which a tuple only refers to.
+                let values = self.destructure(value, members.len())?.into_iter().map(|member| match member {
+                    Value::Data(operand) if !operand.ty.is_array() => {
+                        let owned = self.own(operand.into())?;
+                        let local = self.declare("", owned.expr.ty, Some(owned.expr));
+                        Ok(self.adopt(local, owned.ty)?.into())
+                    }
+                    other => Ok(other),
+                });
+                let values = values.collect::<Check<Vec<Value>>>()?;
+                for (target, value) in self.tuple_members(target)?.into_iter().zip(values) {
                     if target.ty() != Ty::VOID {
                         self.assign(target, value)?;
                     }

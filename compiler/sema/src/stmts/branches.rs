@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use steeple_ir::{Block, Expr, Label, Stmt};
+use steeple_ir::{Block, Label, Stmt};
 use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, Condition};
 
@@ -209,35 +209,24 @@ impl Checker<'_> {
         body: &'static [ast::Stmt],
         condition: &'static ast::Expr,
     ) -> Check<()> {
-        let declared: Vec<_> = body
-            .iter()
-            .filter_map(|stmt| if let ast::StmtKind::Variables(group) = &stmt.kind { Some(group) } else { None })
-            .collect();
-        let declares = |name| {
-            declared
-                .iter()
-                .flat_map(|group| crate::names::VariableSyntax::all(group))
-                .flat_map(|v| v.names())
-                .any(|n| n.symbol == name)
+        let mentioned = crate::names::mentions_in_expr(condition);
+        let is_needed = |stmt: &'static ast::Stmt| {
+            let ast::StmtKind::Variables(group) = &stmt.kind else { return false };
+            let mut names = crate::names::VariableSyntax::all(group).into_iter().flat_map(|syntax| syntax.names());
+            names.any(|name| mentioned.iter().any(|mention| mention.name == name.symbol))
         };
-        let needs_variables = crate::names::mentions_in_expr(condition).iter().any(|mention| declares(mention.name));
-        let test = |c: &mut Self| {
-            if c.body.diverged {
-                return Ok(());
-            }
-            let holds = c.condition(condition)?;
-            c.break_unless(holds)
-        };
-        self.repeat(name, |c| {
-            if !needs_variables {
-                return c.iteration(|c| c.block(body)).and_then(|()| test(c));
-            }
-            c.nested(|c| {
+        let needed = body.iter().rposition(is_needed).map_or(0, |last| last + 1);
+        let step = |c: &mut Self| {
+            c.declare_all(body)?;
+            if needed > 0 {
                 // A variable that the condition mentions must not be moved from.
                 c.body.block_mentions.extend(body.last().map(|last| (last.span, Default::default())));
-                c.declared_statements(body).and_then(|()| test(c))
-            })
-        })
+            }
+            c.some_statements(body, 0..needed)?;
+            c.iteration(|c| c.some_statements(body, needed..body.len()))?;
+            if c.body.diverged { Ok(()) } else { c.condition(condition).and_then(|holds| c.break_unless(holds)) }
+        };
+        self.repeat(name, |c| c.nested(step))
     }
 
     pub fn jump(&mut self, keyword: &str, name: Option<Symbol>) -> Check<()> {
@@ -260,10 +249,8 @@ impl Checker<'_> {
             let iteration = inner.into_iter().find_map(|(at, frame)| {
                 if let FrameKind::Iteration { next } = frame.kind { Some((at, next)) } else { None }
             });
-            (depth, label) = iteration.map_or_else(
-                || self.unsupported("'continue' statements in a do-while loop whose condition uses its variables"),
-                Ok,
-            )?;
+            (depth, label) = iteration
+                .map_or_else(|| self.fail("'continue' skips a variable that the loop's condition uses"), Ok)?;
         }
         self.require_exit_allowed(depth, keyword)?;
         self.unwind(depth)?;
@@ -278,9 +265,5 @@ impl Checker<'_> {
             }
         }
         Ok(())
-    }
-
-    pub fn bool_value(&self, expr: Expr) -> Value {
-        Value::rvalue(expr, Ty::BOOL)
     }
 }

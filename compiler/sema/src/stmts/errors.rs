@@ -108,6 +108,9 @@ impl Checker<'_> {
         }
         let error = self.own(error.map_operands(&mut |operand| operand.with_access(Access::Mutable)))?.expr;
         let error = self.snapshot(error);
+        if class.nilable == Some(true) {
+            self.throw_unless(self.is_set(error.clone()), "NilThrownError", "")?;
+        }
         let borrowed = Value::rvalue(error.clone(), self.error_type(Management::Borrowed)?);
         self.hook("_stampError", vec![borrowed])?;
         self.propagate(error)
@@ -133,22 +136,31 @@ impl Checker<'_> {
         let is_catch_all = |clause: &ast::Catch| {
             clause.ty.as_ref().is_none_or(|ty| self.sources.text(ty.span).split(' ').next_back() == Some("Error"))
         };
-        let error = self.catching(halts || catches.iter().any(is_catch_all), |c| {
+        let (error, initialised) = self.catching(halts || catches.iter().any(is_catch_all), |c| {
             c.block(body)?;
             falls_through = !c.body.diverged;
             Ok(())
         })?;
         let pointer = self.local(error).load();
-        let failed = if falls_through { self.bool_value(self.is_set(pointer.clone())) } else { Value::bool(true) };
-        self.choose(failed, |c| c.catch_clauses(pointer, catches, uncaught), |_| Ok(()))
+        let failed =
+            if falls_through { Value::rvalue(self.is_set(pointer.clone()), Ty::BOOL) } else { Value::bool(true) };
+        self.choose(failed, |c| c.catch_clauses(pointer, catches, uncaught), |_| Ok(()))?;
+        initialised.into_iter().for_each(|cleanup| self.on_exit_of_split_variable(cleanup));
+        Ok(())
     }
 
-    /// Runs `check`, and gives the local that then holds its error or nil.
-    pub fn catching(&mut self, catches_all: bool, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<Local> {
+    /// Runs `check`, and gives the local that then holds its error or nil, and the cleanups of the outer
+    /// variables that it initialised.
+    pub fn catching(
+        &mut self,
+        catches_all: bool,
+        check: impl FnOnce(&mut Self) -> Check<()>,
+    ) -> Check<(Local, Vec<crate::body::Cleanup>)> {
         let (error, handler) = (self.new_error_local(), self.label());
-        self.labelled(handler, |c| c.framed(FrameKind::Try { handler, error, catches_all }, check))?;
+        let frame = FrameKind::Try { handler, error, catches_all };
+        let ((), initialised) = self.postponed(frame, |c| c.labelled(handler, check))?;
         self.body.diverged = false;
-        Ok(error)
+        Ok((error, initialised))
     }
 
     fn catch_clauses(&mut self, error: Expr, catches: &'static [ast::Catch], uncaught: FrameKind) -> Check<()> {
@@ -161,6 +173,13 @@ impl Checker<'_> {
                 .map_or_else(|| self.fail("'catch' needs a class of errors"), Ok)?,
             None => base,
         };
+        if self.ancestor_matching(class, base)?.is_none() || class == base && !rest.is_empty() {
+            return self.fail(if class == base {
+                "catchall placed before the end of a catch list"
+            } else {
+                "'catch' needs a class of errors"
+            });
+        }
         let fits = if class == base {
             Value::bool(true)
         } else {

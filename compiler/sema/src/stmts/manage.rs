@@ -27,7 +27,7 @@ impl Checker<'_> {
             move |c: &mut Checker, error: Value| c.call_method(manager.clone(), "exitContext", vec![error]).map(drop);
         let exit_normally = exit.clone();
         // An error skips this cleanup, since it goes to the handler inside; every other way out runs it.
-        let (error, normal_exit) = self.postponed(FrameKind::Branch, |c| {
+        let ((error, _), _) = self.postponed(FrameKind::Branch, |c| {
             c.on_exit(Cleanup::Action(Rc::new(move |c| exit_normally(c, Value::unit(Ty::NIL)))));
             c.catching(false, |c| {
                 c.nested(|c| {
@@ -36,7 +36,7 @@ impl Checker<'_> {
                 })
             })
         })?;
-        drop(normal_exit);
+
         let error = self.adopt(error, error_type)?;
         exit(self, error.into())
     }

@@ -11,7 +11,7 @@ mod variables;
 
 use std::mem::replace;
 
-pub use split_init::{SplitVariable, leaves};
+pub use split_init::{SplitVariable, branches, leaves};
 use steeple_ir::{GpuAssertion, GpuAttributes, Stmt};
 use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, StmtKind};
@@ -30,14 +30,25 @@ impl Checker<'_> {
     }
 
     pub fn declared_statements(&mut self, statements: &'static [ast::Stmt]) -> Check<()> {
+        // A use before its declaration must not find an outer variable of the same name.
+        for stmt in statements.iter().filter(|_| !self.is_library(self.span)).collect::<Vec<_>>() {
+            if let StmtKind::Variables(group) = &stmt.kind {
+                let mut names = crate::names::VariableSyntax::all(group).into_iter().flat_map(|syntax| syntax.names());
+                names.try_for_each(|name| self.define(name, crate::names::Binding::Uninitialised, false))?;
+            }
+        }
         self.declare_all(statements)?;
         self.statements(statements)
     }
 
     /// What follows a `return` is not checked, as it may not make sense for this instantiation.
     pub fn statements(&mut self, statements: &'static [ast::Stmt]) -> Check<()> {
+        self.some_statements(statements, 0..statements.len())
+    }
+
+    fn some_statements(&mut self, statements: &'static [ast::Stmt], which: std::ops::Range<usize>) -> Check<()> {
         self.resolve_uses()?;
-        for (at, stmt) in statements.iter().enumerate() {
+        for (at, stmt) in statements.iter().enumerate().take(which.end).skip(which.start) {
             if self.body.diverged {
                 break;
             }
@@ -56,6 +67,9 @@ impl Checker<'_> {
         let result = match &stmt.kind {
             StmtKind::Variables(group) => self.variables(group, rest),
             StmtKind::Defer(body) => {
+                if body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Throw(_))) {
+                    return self.fail("cannot return or throw from a 'defer' statement");
+                }
                 let scope = self.scope;
                 self.on_exit(Cleanup::Action(std::rc::Rc::new(move |c| c.within(scope, |c| c.block(body)))));
                 Ok(())

@@ -4,9 +4,9 @@ use steeple_ir::{Local, Stmt, Type};
 use steeple_syntax::ast::{self, ExprKind, Pattern, StmtKind, Storage};
 use steeple_syntax::{Span, Symbol};
 
-use crate::body::Cleanup;
+use crate::body::{Cleanup, FrameKind};
 use crate::checker::{Check, Checker};
-use crate::names::{Binding, ScopeId, VariableState, VariableSyntax, mentions, mentions_in_expr};
+use crate::names::{Binding, ScopeId, VariableState, VariableSyntax, Walker, mentions};
 use crate::types::Ty;
 use crate::value::{Access, Operand, Value};
 
@@ -23,111 +23,187 @@ pub struct SplitVariable {
 }
 
 enum Search {
-    /// These assignments initialise it on every path that goes on.
+    /// These assignments and `out` arguments initialise it on every path that goes on.
     Initialised(Vec<Span>),
     Unmentioned,
     Used,
 }
 
-/// The variable sought, and the arguments among its mentions that are passed to `out` formals.
 #[derive(Clone, Copy)]
-struct Sought<'a> {
+struct Sought {
     name: Symbol,
-    out_arguments: &'a [Span],
+    /// It could be default-initialised instead.
+    has_type: bool,
+    /// An `out` formal, which every `return` uses.
+    is_out: bool,
 }
 
-fn search(sought: Sought, statements: &'static [ast::Stmt]) -> Search {
-    let name = sought.name;
-    let is_in = |expr| mentions_in_expr(expr).iter().any(|mention| mention.name == name);
-    for stmt in statements {
-        let found = match &stmt.kind {
-            StmtKind::Assign { op, target, value }
-                if op == "=" && target.kind == ExprKind::Ident(name) && !is_in(value) =>
-            {
-                Search::Initialised(vec![stmt.span])
-            }
-            StmtKind::Block(body)
-            | StmtKind::Sync(body)
-            | StmtKind::Local { body, .. }
-            | StmtKind::Serial { body, .. } => search(sought, body),
-            StmtKind::Try { body, catches, .. } if catches.iter().all(|clause| leaves(&clause.body)) => {
-                search(sought, body)
-            }
-            StmtKind::If { condition: ast::Condition::Expr(condition), then, otherwise } if !is_in(condition) => {
-                search_branches(sought, [&then[..], otherwise.as_deref().unwrap_or_default()].into_iter())
-            }
-            StmtKind::Select { subject, cases, otherwise } if !is_in(subject) => search_branches(
-                sought,
-                cases.iter().map(|case| &case.body[..]).chain([otherwise.as_deref().unwrap_or_default()]),
-            ),
-            StmtKind::Function(_) => Search::Unmentioned,
-            _ => {
-                let spans: Vec<Span> =
-                    mentions(std::slice::from_ref(stmt)).iter().filter(|m| m.name == name).map(|m| m.span).collect();
-                match &spans[..] {
-                    [] => Search::Unmentioned,
-                    [only] if outer_call(stmt).is_some() && sought.out_arguments.contains(only) => {
-                        Search::Initialised(spans)
-                    }
-                    _ => Search::Used,
-                }
-            }
-        };
-        if !matches!(found, Search::Unmentioned) {
-            return found;
+/// The blocks of which a statement runs exactly one.
+pub fn branches(stmt: &ast::Stmt) -> Vec<&[ast::Stmt]> {
+    match &stmt.kind {
+        StmtKind::Block(body) | StmtKind::Sync(body) | StmtKind::Local { body, .. } | StmtKind::Serial { body, .. } => {
+            vec![body]
         }
-    }
-    Search::Unmentioned
-}
-
-fn search_branches(sought: Sought, branches: impl Iterator<Item = &'static [ast::Stmt]>) -> Search {
-    let (mut spans, mut is_skipped) = (Vec::new(), false);
-    for branch in branches {
-        match search(sought, branch) {
-            Search::Initialised(more) => spans.extend(more),
-            Search::Unmentioned => is_skipped |= !leaves(branch),
-            Search::Used => return Search::Used,
+        StmtKind::Try { body, catches, .. } if catches.iter().all(|clause| leaves(&clause.body)) => vec![body],
+        StmtKind::If { then, otherwise, .. } => vec![then, otherwise.as_deref().unwrap_or_default()],
+        StmtKind::Select { cases, otherwise, .. } => {
+            cases.iter().map(|case| &case.body[..]).chain([otherwise.as_deref().unwrap_or_default()]).collect()
         }
+        _ => Vec::new(),
     }
-    match (spans.is_empty(), is_skipped) {
-        (true, _) => Search::Unmentioned,
-        (false, false) => Search::Initialised(spans),
-        (false, true) => Search::Used,
-    }
-}
-
-/// The call that a statement is sure to make, by name.
-fn outer_call(stmt: &'static ast::Stmt) -> Option<(Symbol, &'static [ast::Arg])> {
-    let expr = match &stmt.kind {
-        StmtKind::Expr(expr) | StmtKind::Assign { value: expr, .. } => expr,
-        StmtKind::Variables(group) => group.declarators.first()?.init.as_ref()?,
-        _ => return None,
-    };
-    let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
-    if let ExprKind::Ident(name) = callee.kind { Some((name, args)) } else { None }
 }
 
 /// Whether the statements plainly never reach their end.
 pub fn leaves(statements: &[ast::Stmt]) -> bool {
-    let is_halt = |expr: &ast::Expr| matches!(&expr.kind, ExprKind::Call { callee, .. } if matches!(callee.kind, ExprKind::Ident(name) if name == "halt" || name == "compilerError"));
+    let is_halt =
+        |callee: &ast::Expr| matches!(callee.kind, ExprKind::Ident(name) if name == "halt" || name == "compilerError");
     statements.last().is_some_and(|last| match &last.kind {
-        StmtKind::Expr(expr) => is_halt(expr),
+        StmtKind::Expr(ast::Expr { kind: ExprKind::Call { callee, .. }, .. }) => is_halt(callee),
         other => matches!(other, StmtKind::Return(_) | StmtKind::Throw(_)),
     })
 }
 
+/// The call that a statement is sure to make, by name.
+fn outer_call(stmt: &'static ast::Stmt) -> Option<(Symbol, &'static [ast::Arg])> {
+    let mut expr = match &stmt.kind {
+        StmtKind::Expr(expr) | StmtKind::Assign { value: expr, .. } => expr,
+        StmtKind::Variables(group) => group.declarators.first()?.init.as_ref()?,
+        _ => return None,
+    };
+    if let ExprKind::Try { value, .. } = &expr.kind {
+        expr = value;
+    }
+    let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
+    match callee.kind {
+        ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) => Some((name, args)),
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
+    fn search(&mut self, sought: Sought, statements: &'static [ast::Stmt]) -> Search {
+        let declares = |stmt: &'static ast::Stmt| match &stmt.kind {
+            StmtKind::Variables(group) => {
+                VariableSyntax::all(group).iter().flat_map(|v| v.names()).any(|name| name.symbol == sought.name)
+            }
+            _ => false,
+        };
+        let mut visible = statements.iter().take_while(|stmt| !declares(stmt));
+        visible
+            .find_map(|stmt| {
+                Some(self.search_statement(sought, stmt)).filter(|found| !matches!(found, Search::Unmentioned))
+            })
+            .unwrap_or(Search::Unmentioned)
+    }
+
+    fn search_statement(&mut self, sought: Sought, stmt: &'static ast::Stmt) -> Search {
+        let mut walker = Walker::default();
+        walker.body(std::slice::from_ref(stmt));
+        let spans: Vec<Span> =
+            walker.mentions.iter().filter(|mention| mention.name == sought.name).map(|mention| mention.span).collect();
+        let returns = sought.is_out
+            && walker
+                .statements
+                .iter()
+                .any(|(stmt, is_deferred)| matches!(stmt.kind, StmtKind::Return(_)) && !is_deferred);
+        let all = branches(stmt);
+        let is_in_branch = |span: &Span| {
+            all.iter().copied().flatten().any(|stmt| stmt.span.start <= span.start && span.end <= stmt.span.end)
+        };
+        match (&stmt.kind, &spans[..]) {
+            (_, []) if !returns => Search::Unmentioned,
+            (StmtKind::Function(_), _) if !sought.has_type => Search::Unmentioned,
+            (StmtKind::Assign { op, target, .. }, [only]) if op == "=" && target.span == *only => {
+                Search::Initialised(vec![stmt.span])
+            }
+            (_, [only]) if self.is_out_argument(stmt, *only) => Search::Initialised(spans),
+            _ if all.is_empty() || !spans.iter().all(is_in_branch) => Search::Used,
+            _ => {
+                let live = self.taken_branch(stmt).map_or(&all[..], |taken| &all[taken..=taken]);
+                self.search_branches(sought, live)
+            }
+        }
+    }
+
+    fn search_branches(&mut self, sought: Sought, branches: &[&'static [ast::Stmt]]) -> Search {
+        let (mut spans, mut is_skipped) = (Vec::new(), false);
+        for branch in branches {
+            match self.search(sought, branch) {
+                Search::Initialised(more) => spans.extend(more),
+                Search::Unmentioned => is_skipped |= !leaves(branch),
+                Search::Used => return Search::Used,
+            }
+        }
+        match (spans.is_empty(), is_skipped) {
+            (true, _) => Search::Unmentioned,
+            (false, false) => Search::Initialised(spans),
+            (false, true) => Search::Used,
+        }
+    }
+
+    /// Which of its `branches` a later statement takes, if params that are known already decide it.
+    fn taken_branch(&mut self, stmt: &'static ast::Stmt) -> Option<usize> {
+        let mut known = |condition: &dyn Fn(&mut Self) -> Check<Value>| {
+            self.speculate(|c| c.condition_from(condition)).ok()?.param_int()
+        };
+        match &stmt.kind {
+            StmtKind::If { condition: ast::Condition::Expr(condition), .. } => {
+                Some((known(&|c| c.expr(condition))? == 0).into())
+            }
+            StmtKind::Select { subject, cases, .. } => {
+                for (at, value) in
+                    cases.iter().enumerate().flat_map(|(at, case)| case.values.iter().map(move |value| (at, value)))
+                {
+                    if known(&|c| c.binary_expr("==".into(), subject, value))? != 0 {
+                        return Some(at);
+                    }
+                }
+                Some(cases.len())
+            }
+            _ => None,
+        }
+    }
+
+    fn is_out_argument(&self, stmt: &'static ast::Stmt, mention: Span) -> bool {
+        let Some((callee, args)) = outer_call(stmt) else { return false };
+        let Some(at) = args.iter().position(|arg| arg.value.span == mention) else { return false };
+        let is_out = |formal: &ast::Formal| {
+            formal.intent == ast::Intent::Out
+                && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
+        };
+        let mut overloads = self
+            .procedures
+            .iter()
+            .filter(|procedure| procedure.ast.name.symbol == callee && !procedure.is_library)
+            .peekable();
+        self.mutators.contains_key(&callee)
+            && overloads.peek().is_some()
+            && overloads.all(|overload| crate::calls::formal_for(overload.formals(), at, &args[at]).is_some_and(is_out))
+    }
+
     /// Declares the variable without a value, if later assignments will initialise it and that could be told.
-    pub fn defer_initialisation(&mut self, syntax: VariableSyntax, rest: &'static [ast::Stmt]) -> Check<bool> {
+    pub fn defer_initialisation(
+        &mut self,
+        syntax: VariableSyntax,
+        rest: &'static [ast::Stmt],
+        is_out: bool,
+    ) -> Check<bool> {
         let (Pattern::Name(name), None) = (syntax.pattern, &syntax.group.locale) else { return Ok(false) };
         let ty = syntax.ty.map_or(Ok(Ty::ANY), |ty| self.speculate(|c| c.type_of(ty)))?;
-        let is_plain = !ty.is_generic()
-            && (ty.is_array() && syntax.storage == Storage::Var || ty.aggregate().is_none() && self.is_plain(ty)?);
-        if is_plain && syntax.storage == Storage::Var {
+        let has_type = !ty.is_generic() && syntax.storage == Storage::Var && ty.class().is_none_or(|_| ty.is_nilable());
+        if has_type && (ty.is_array() || ty.aggregate().is_none() && self.is_plain(ty)?) {
             return Ok(false);
         }
-        let out_arguments = &self.out_arguments(name.symbol, rest)?;
-        let Search::Initialised(spans) = search(Sought { name: name.symbol, out_arguments }, rest) else {
+        // A procedure may use a module's variable before the assignment.
+        if let (true, Some(module)) = (has_type && self.is_module_scope(self.scope), self.module_of(self.scope))
+            && mentions(self.modules[module].statements)
+                .iter()
+                .any(|mention| mention.name == name.symbol && mention.is_deferred)
+            && self.speculate(|c| c.default_value(&ty.into())).is_ok()
+        {
+            return Ok(false);
+        }
+        let Search::Initialised(spans) = self.search(Sought { name: name.symbol, has_type, is_out }, rest) else {
             return Ok(false);
         };
         let declared = syntax.ty.map_or(Ok(ty.into()), |ty| self.type_expr(ty))?;
@@ -143,37 +219,16 @@ impl Checker<'_> {
         self.body.split_variables.extend(spans.into_iter().map(|span| (span, variable.clone())));
         if self.module_variable_id(*name).is_none() {
             self.define(*name, Binding::Uninitialised, false)?;
+            if !is_out {
+                self.note_last_mention(name.symbol, local, rest);
+            }
         }
         Ok(true)
     }
 
-    fn out_arguments(&mut self, name: Symbol, rest: &'static [ast::Stmt]) -> Check<Vec<Span>> {
-        let is_mention = |stmt: &ast::Stmt| self.sources.text(stmt.span).contains(name.as_str());
-        let mut walker = crate::names::Walker::default();
-        walker.body(rest.iter().position(is_mention).map_or(&[], |first| &rest[first..=first]));
-        let mut spans = Vec::new();
-        for (callee, args) in walker.statements.into_iter().filter_map(|(stmt, _)| outer_call(stmt)) {
-            for (at, arg) in args.iter().enumerate().filter(|(_, arg)| arg.value.kind == ExprKind::Ident(name)) {
-                let overloads = self.lookup(self.scope, callee)?.procedures;
-                let is_out = |formals| {
-                    crate::calls::formal_for(formals, at, arg).is_some_and(|formal| {
-                        formal.intent == ast::Intent::Out
-                            && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
-                    })
-                };
-                if !overloads.is_empty()
-                    && overloads.iter().all(|overload| is_out(self.procedures[overload.procedure].formals()))
-                {
-                    spans.push(arg.value.span);
-                }
-            }
-        }
-        Ok(spans)
-    }
-
     /// Handles the assignment or `out` argument at `span` if it initialises a variable.
     pub fn split_initialise(&mut self, span: Span, init: impl FnOnce(&mut Self) -> Check<Value>) -> Check<bool> {
-        let Some(SplitVariable { name, syntax, declared, scope, depth, local }) =
+        let Some(SplitVariable { name, syntax, declared, scope, local, .. }) =
             self.body.split_variables.get(&span).cloned()
         else {
             return Ok(false);
@@ -192,9 +247,7 @@ impl Checker<'_> {
                 let owned = self.own_as(value, &declared)?;
                 let place = self.set_split_storage(name, scope, local, owned.expr)?;
                 let code = self.drop_code(place.clone(), owned.ty)?;
-                if let Some(frame) = self.body.frames.get_mut(depth) {
-                    frame.cleanups.push(Cleanup::Code { owner: Some(local), code });
-                }
+                self.on_exit_of_split_variable(Cleanup::Code { owner: Some(local), code });
                 Operand::at(
                     place,
                     owned.ty,
@@ -208,6 +261,18 @@ impl Checker<'_> {
             None => self.bind_in(scope, name.symbol, variable),
         }
         Ok(true)
+    }
+
+    /// Inside a `try`, the variable belongs to it until its body ends, since the handlers must find it uninitialised.
+    pub(super) fn on_exit_of_split_variable(&mut self, cleanup: Cleanup) {
+        let mut variables = self.body.split_variables.values();
+        let depth =
+            variables.find(|variable| Some(variable.local) == cleanup.owner()).map_or(0, |variable| variable.depth);
+        let frames = self.body.frames.get_mut(depth..).unwrap_or_default();
+        let holder = frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Try { .. })).unwrap_or(0);
+        if let Some(frame) = frames.get_mut(holder) {
+            frame.cleanups.push(cleanup);
+        }
     }
 
     fn set_split_storage(

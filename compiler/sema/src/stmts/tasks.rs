@@ -151,7 +151,8 @@ impl Checker<'_> {
             let Some(outer) = self.meaning_value(name, &meaning)? else { continue };
             let inner = outer.map_operands(&mut |operand| {
                 let is_copied = operand.ty.is_passed_by_value() && name != "this" || operand.ty.class().is_some();
-                self.share(operand, is_copied, copies)
+                let is_constant = name != "this" && !operand.ty.is_shared_by_default() && !self.is_library(self.span);
+                self.share(if is_constant { operand.read_only() } else { operand }, is_copied, copies)
             });
             if name == "this" {
                 let method = self.scopes.push(crate::names::Scope::method_in(self.scopes[scope].parent, self.body.id));

@@ -15,12 +15,27 @@ impl Checker<'_> {
         let mut shared = None;
         for syntax in VariableSyntax::all(group) {
             self.at(syntax.span(), |c| c.variable(syntax, shared.take(), rest))?;
+            // In `var A, B: [1..f()] int`, `B` has the type of `A`, so that `f` is called once.
+            if let (Pattern::Name(name), Some(ty), None, 1..) =
+                (syntax.pattern, syntax.ty, syntax.init, syntax.borrowed_from)
+                && let ExprKind::Loop { header, .. } = &ty.kind
+                && self.sources.text(header.iterand.span).contains('(')
+                && let Ok(first) = self.identifier(name.symbol)
+                && !self.array_element_type(first.ty())?.is_array()
+            {
+                shared = Some(self.type_value(&first)?);
+            }
             // In `var a, b = f()`, `b` is a copy of `a`.
             if let (Pattern::Name(name), Some(_), 1.., false) =
                 (syntax.pattern, syntax.init, syntax.borrowed_from, group.is_config)
             {
                 let is_noinit = syntax.init.is_some_and(is_noinit);
-                shared = if is_noinit { None } else { Some(self.identifier(name.symbol)?.borrowed()) };
+                let first = self.identifier(name.symbol)?.borrowed();
+                shared = match first.ty().role() {
+                    _ if is_noinit => None,
+                    Role::Sync => Some(self.call_method(first, "readXX", Vec::new())?),
+                    _ => Some(first),
+                };
             }
         }
         Ok(())
@@ -32,7 +47,9 @@ impl Checker<'_> {
         init: Option<Value>,
         rest: &'static [ast::Stmt],
     ) -> Check<()> {
-        if self.special_module_variable(syntax)? || syntax.init.is_none() && self.defer_initialisation(syntax, rest)? {
+        if self.special_module_variable(syntax)?
+            || syntax.init.is_none() && self.defer_initialisation(syntax, rest, false)?
+        {
             return Ok(());
         }
         match syntax.storage {
@@ -43,6 +60,14 @@ impl Checker<'_> {
             Storage::Ref | Storage::ConstRef => {
                 let Some(init) = syntax.init else { return self.fail("a reference must be initialized") };
                 let value = if syntax.storage == Storage::Ref { self.written_expr(init)? } else { self.expr(init)? };
+                let declared = syntax.ty.map_or(Ok(Ty::ANY), |ty| self.formal_type(ty))?;
+                if !self.instantiates(value.ty(), declared)? {
+                    return self.fail(format!(
+                        "a reference of type '{}' cannot refer to {}",
+                        self.show(declared),
+                        self.describe(&value)
+                    ));
+                }
                 self.bind_variables(syntax.pattern, value, &mut |c, name, value| {
                     c.reference_variable(name, syntax.storage, value)
                 })
@@ -156,6 +181,9 @@ impl Checker<'_> {
                 && let Some(array) = c.local_array(declared, syntax.init)?
             {
                 return Ok(array);
+            }
+            if let Some(ty) = init.as_ref().filter(|shared| shared.is_type()) {
+                return c.default_value(ty);
             }
             let declared = syntax.ty.map(|ty| c.type_expr(ty)).transpose()?;
             match init {

@@ -145,6 +145,10 @@ impl Checker<'_> {
             return Ok(Value::Tuple(members.map(|(member, to)| self.convert(member, *to)).collect::<Check<_>>()?));
         }
         match to.kind() {
+            TyKind::Class(_) if from == Ty::NIL => {
+                let nil = Operand::rvalue(Expr::zero(self.object_type()), to);
+                Ok(self.temporary(nil)?.into())
+            }
             TyKind::Class(class) => {
                 let operand = self.operand(value)?;
                 let keeps_ownership = from.management() == class.management;

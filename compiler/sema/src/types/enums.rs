@@ -14,12 +14,14 @@ pub struct Enum {
     pub ast: &'static ast::Enum,
     /// Holds the constants.
     pub scope: ScopeId,
+    /// Of the constants so far, since one may be defined by those before it.
+    integers: Option<Vec<Option<i128>>>,
 }
 
 impl Checker<'_> {
     pub fn declare_enum(&mut self, ast: &'static ast::Enum) -> Ty {
         let scope = self.new_scope(self.scope);
-        let ty = Ty::new(TyKind::Enum(self.enums.push(Enum { ast, scope })));
+        let ty = Ty::new(TyKind::Enum(self.enums.push(Enum { ast, scope, integers: None })));
         for (ordinal, (name, _)) in ast.constants.iter().enumerate() {
             self.bind_in(scope, name.symbol, Value::Param(Param::wrapping(ordinal as i128, ty)));
         }
@@ -28,14 +30,16 @@ impl Checker<'_> {
 
     /// Each constant's integer; those before the first initialiser have none.
     fn enum_integers(&mut self, id: EnumId) -> Check<Vec<Option<i128>>> {
-        let Enum { ast, scope } = self.enums[id];
-        let mut integers: Vec<Option<i128>> = Vec::new();
-        for (_, init) in &ast.constants {
+        let Enum { ast, scope, .. } = self.enums[id];
+        let mut integers = self.enums[id].integers.clone().unwrap_or_default();
+        for (_, init) in if self.enums[id].integers.is_none() { &ast.constants[..] } else { &[] } {
+            self.enums[id].integers = Some(integers.clone());
             integers.push(match init {
                 Some(init) => Some(self.within(scope, |c| c.param_int(init))?),
                 None => integers.last().copied().flatten().map(|previous| previous + 1),
             });
         }
+        self.enums[id].integers = Some(integers.clone());
         if integers.iter().all(Option::is_none) {
             return self.fail(format!("the enum '{}' is abstract, so it has no integer values", ast.name.symbol));
         }
@@ -45,7 +49,7 @@ impl Checker<'_> {
     pub fn enum_to_int(&mut self, value: Value, id: EnumId) -> Check<Value> {
         let integers = self.enum_integers(id)?;
         if let Some(ordinal) = value.param_int() {
-            return match integers[ordinal as usize] {
+            return match integers.get(ordinal as usize).copied().flatten() {
                 Some(integer) => Ok(Value::int(integer)),
                 None => self.fail("this enum constant has no integer value"),
             };

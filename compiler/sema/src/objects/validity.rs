@@ -1,0 +1,71 @@
+//! Rules about declarations that no use of them would otherwise notice.
+
+use steeple_syntax::ast::{self, Pattern, StmtKind};
+
+use crate::checker::{Check, Checker};
+use crate::types::Applied;
+
+impl Checker<'_> {
+    pub fn require_distinct(&mut self, names: impl IntoIterator<Item = ast::Name>) -> Check<()> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        match names.into_iter().find(|name| name.symbol != "_" && !seen.insert(name.symbol)) {
+            Some(name) => self.at(name.span, |c| c.fail(format!("symbol {} is multiply defined", name.symbol))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_procedure_declaration(&mut self, function: &ast::Function) -> Check<()> {
+        if function.name.symbol == "deinit" && function.throws {
+            return self.fail("deinitializers cannot throw");
+        }
+        let names = function.formals.iter().flatten().filter_map(|formal| match formal.pattern {
+            Pattern::Name(name) => Some(name),
+            Pattern::Tuple(..) => None,
+        });
+        self.require_distinct(names)
+    }
+
+    /// A method says `override` exactly if it has the signature of an ancestor's.
+    pub(super) fn check_overrides(&mut self, class: Applied) -> Check<()> {
+        let ast = self.aggregates[class.decl].ast;
+        for member in ast.members.iter().filter(|_| !self.is_library(ast.name.span)).collect::<Vec<_>>() {
+            let StmtKind::Function(method) = &member.kind else { continue };
+            let name = method.name.symbol;
+            if matches!(name.as_str(), "init" | "init=" | "deinit" | "postinit" | "serialize" | "deserialize" | "hash")
+            {
+                continue;
+            }
+            let mut inherited = Vec::new();
+            let mut next = self.parent_of(class)?;
+            while let Some(ancestor) = next {
+                inherited.extend(
+                    self.own_methods(ancestor, &name)?.into_iter().map(|found| self.procedures[found.procedure]),
+                );
+                next = self.parent_of(ancestor)?;
+            }
+            let signature = |function: &ast::Function| {
+                let formals = function.formals.iter().flatten().flat_map(|formal| {
+                    let name = if let Pattern::Name(name) = formal.pattern { name.symbol.as_str() } else { "" };
+                    [name, formal.ty.as_ref().map_or("", |ty| self.sources.text(ty.span))]
+                });
+                (
+                    formals.collect::<Vec<_>>(),
+                    function.where_clause.as_ref().map(|clause| self.sources.text(clause.span)),
+                )
+            };
+            let is_hidden =
+                |other: &crate::calls::Procedure| !other.is_library && signature(other.ast) == signature(method);
+            let fault = match method.is_override {
+                true if inherited.is_empty() => {
+                    "has the override keyword but no superclass method matches its signature"
+                }
+                false if method.formals.is_some() && inherited.iter().any(is_hidden) => {
+                    "overrides a parent class method but is missing the override keyword"
+                }
+                _ => continue,
+            };
+            return self.at(method.name.span, |c| c.fail(format!("{}.{name} {fault}", ast.name.symbol)));
+        }
+        Ok(())
+    }
+}
