@@ -1,0 +1,4 @@
+proc wrap(x) {
+  wrap((x,)); // error
+}
+wrap(1);

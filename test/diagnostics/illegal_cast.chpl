@@ -1,0 +1,2 @@
+record Point { var x: int; }
+writeln(new Point():real); // error

@@ -1,0 +1,2 @@
+const temperature = 20;
+writeln(temprature); // error

@@ -1,0 +1,3 @@
+class Node { proc visit() { } }
+var node: owned Node?;
+node.visit(); // error

@@ -1,0 +1,3 @@
+class Node { }
+var node: owned Node; // error
+writeln(node);

@@ -1,0 +1,2 @@
+var count = 3;
+param size = count; // error

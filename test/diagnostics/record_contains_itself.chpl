@@ -1,0 +1,4 @@
+record Tree {
+  var child: Tree; // error
+}
+var tree: Tree;

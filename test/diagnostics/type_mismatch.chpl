@@ -1,0 +1,2 @@
+var wide = 1;
+var narrow: int(32) = wide; // error

@@ -1,0 +1,8 @@
+module Strict {
+  proc risky() throws { }
+  proc main() {
+    try {
+      risky(); // error
+    } catch e: IllegalArgumentError { }
+  }
+}

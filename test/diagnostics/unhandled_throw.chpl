@@ -1,0 +1,6 @@
+module Strict {
+  proc risky() throws { }
+  proc main() {
+    risky(); // error
+  }
+}

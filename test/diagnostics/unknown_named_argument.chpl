@@ -1,0 +1,2 @@
+proc pad(text: string, width: int) { }
+pad("a", size = 3); // error

@@ -1,0 +1,4 @@
+record View {
+  ref target: int; // error
+}
+var view: View;
