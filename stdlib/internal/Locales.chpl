@@ -3,6 +3,7 @@
 private extern proc steeple_here(): int(32);
 private extern proc steeple_set_here(id: int(32));
 private extern proc steeple_gpu_count(): int;
+private extern proc steeple_gpu_locales(): c_ptr(int);
 private extern proc steeple_host_name(): c_ptrConst(int(8));
 private extern proc steeple_max_task_par(): int;
 private extern proc steeple_processor_count(logical: bool, accessible: bool): int;
@@ -22,9 +23,12 @@ record locale {
     return _id - 1;
   }
 
-  proc gpus {
+  // One array for the whole run. The passes know that what comes from its slot is a GPU.
+  proc gpus const ref {
     __primitive("uses gpus");
-    return _localeArray(1, steeple_gpu_count());
+    const slot = steeple_gpu_locales();
+    if __primitive("atomic_load", int, slot) == 0 then _listGpus(slot);
+    return (slot: c_ptr(_localeArray(0, 0).type)).deref();
   }
 
   proc hostname: string do return try! string.createCopyingBuffer(steeple_host_name());
@@ -46,6 +50,14 @@ inline proc here: locale do return new locale(_hereId());
 const numLocales: int = 1;
 const LocaleSpace = {0..<numLocales};
 const Locales = _localeArray(0, numLocales);
+
+// An array is one word. If tasks race, the first one's stays.
+proc _listGpus(slot: c_ptr(int)) {
+  var gpus = _localeArray(1, steeple_gpu_count());
+  const word = (__primitive("address", gpus): c_ptr(int)).deref();
+  if __primitive("atomic_compare_exchange", int, slot, 0, word) != 0 then __primitive("drop", gpus);
+  __primitive("forget", gpus);
+}
 
 proc _localeArray(firstId: int, count: int) {
   var locales = _allocateHostArray(count, locale);

@@ -65,6 +65,11 @@ var Cost: [Cells] real;
 Cost[3, 4] = 1.5;
 writeln(Points, Pairs, Coins, Nodes, Reals.size, Cells.contains(3, 4), Cost[(3, 4)]);
 
+// These elements have no default value.
+var Lists = [i in Evens] [i, -i], Boxes = [i in Evens] new Node(i);
+var Copies = Lists;
+writeln(Copies[7], " ", Boxes[8]);
+
 var Legs = ["ant" => 6, "cat" => 4, "ant" => 5];
 Legs["cat"] -= 1;
 writeln(Legs.size, " ", Legs["ant"], " ", Legs["cat"], " ", Legs.domain.sorted());
