@@ -40,6 +40,10 @@ inline proc _exchange(a: c_ptr, b: c_ptr) {
 proc _isCollection(const x) param do return _promotes(x.type) || __primitive("method resolves", x, "_isContainer");
 proc _isCollection(x: _iteratorRecord) param do return true;
 
+proc _isParSafe(const x) param {
+  if __primitive("type kind", x) == "record" then return x.parSafe; else return false;
+}
+
 inline proc _requireBounded(const source) {
   if __primitive("type kind", source) == "range" then
     if source.bounds != boundKind.both then compilerError("a container cannot be filled from an unbounded range");

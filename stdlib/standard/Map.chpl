@@ -45,9 +45,9 @@ record map {
   }
 
   proc init=(const other: map(?)) {
-    this.keyType = this.type.keyType;
-    this.valType = this.type.valType;
-    this.parSafe = this.type.parSafe;
+    this.keyType = if this.type.keyType != ? then this.type.keyType else other.keyType;
+    this.valType = if this.type.valType != ? then this.type.valType else other.valType;
+    this.parSafe = if this.type.parSafe != ? then this.type.parSafe else other.parSafe;
     init this;
     _table.copyFrom(other._table);
   }

@@ -40,8 +40,8 @@ record set {
   }
 
   proc init=(const other) where _isCollection(other) {
-    this.eltType = this.type.eltType;
-    this.parSafe = this.type.parSafe;
+    this.eltType = if this.type.eltType != ? then this.type.eltType else _memberType(other);
+    this.parSafe = if this.type.parSafe != ? then this.type.parSafe else _isParSafe(other);
     init this;
     _extend(other);
   }

@@ -43,4 +43,8 @@ record doubler {
 var safe = new list(1..3, parSafe=true);
 writeln(safe.update(2, new doubler()), " ", safe);
 
+var inferred: list(?) = 1..2, alike: list(?) = safe;
+var asArray: [1..2] int = inferred;
+writeln(inferred.type: string, " ", alike.parSafe, " ", asArray, " ", [4, 5]: list(int));
+
 writeln(l[l.size]);

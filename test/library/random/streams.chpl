@@ -1,4 +1,4 @@
-// The expected values come from a separate implementation of PCG, and agree with what Chapel prints for these seeds.
+// The expected values come from a separate implementation of PCG. Those of real and uint(16) match a Chapel primer.
 use Random;
 
 proc show(type t) {
