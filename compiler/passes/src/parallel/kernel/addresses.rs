@@ -1,8 +1,10 @@
 //! Cheaper accesses to regions, under a test at the launch: loads that no store can affect, loads and stores of whole
 //! records at once, 32-bit offsets, and elements that stay in registers.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
-use steeple_ir::visit::NodeMut;
+use steeple_ir::visit::{NodeMut, rewrite_stmts};
 use steeple_ir::*;
 
 use super::launch_test::LaunchTest;
@@ -121,42 +123,61 @@ fn low_bits(survey: &Survey, expr: &Expr) -> Expr {
 
 /// Keeps in a local each element that an inner loop updates, when it is all that an iteration touches of its region.
 /// The regions must be disjoint. Returns whether there was any.
-pub fn hold_in_registers(e: &mut Emitter, survey: &Survey, parallel: &mut Parallel, test: &mut LaunchTest) -> bool {
+pub fn hold_in_registers(
+    e: &mut Emitter,
+    survey: &Survey,
+    regions: &[Region],
+    parallel: &mut Parallel,
+    test: &mut LaunchTest,
+) -> bool {
     if survey.is_partial || survey.communicates || parallel.scan.is_some() || breaks_out(&parallel.body) {
         return false;
     }
-    let mut held = Vec::new();
-    for (store, offset) in survey.linear_accesses() {
-        let region = store.address.region;
-        let is_same = |access: &Access| access.address == store.address && !matches!(access.kind, Use::Atomic(..));
-        let is_own = offset.terms.len() == parallel.axes.len()
-            && parallel.axes.iter().all(|axis| offset.depends_on(axis.position));
-        let element = e.deref(e.place(region)).ty;
-        if store.kind != Use::Store || !store.is_certain || store.loops.is_empty() || !is_own || held.contains(&region)
-        {
+    let mut has_held = false;
+    for region in regions {
+        let (pointer, element) = (e.place(region.pointer).load(), e.deref(e.place(region.pointer)).ty);
+        let accesses = || survey.accesses_of(region.pointer);
+        let Some(store) = accesses().find(|access| access.kind == Use::Store && !access.loops.is_empty()) else {
             continue;
-        }
+        };
+        let Some(offset) = &store.address.offset else { continue };
+        let is_same = |access: &Access| access.address == store.address && !matches!(access.kind, Use::Atomic(..));
+        let is_own = offset.terms.keys().eq(&BTreeSet::from_iter(parallel.axes.iter().map(|axis| axis.position)));
         // Whole scalars only: iterations may share a record and write different fields.
         let is_scalar = matches!(e.types().kind(element), TypeKind::Int { .. } | TypeKind::Real { .. });
-        if !is_scalar
-            || !survey.accesses_of(region).all(is_same)
-            || test.require_provisos(e.types(), survey, offset).is_none()
-        {
+        if !(is_own && is_scalar && accesses().all(is_same)) {
             continue;
         }
-        store.loops.iter().for_each(|position| test.require(survey.extents[position].above(0)));
-        held.push(region);
-        let local = e.function.add_local("", element);
+        // Every iteration loads the element, whether or not the source would.
+        let [first, end] = region.extent.clone().map(|bytes| bytes.over(e.size_of(element)));
+        if test.require_within(e.types(), survey, offset, [first.to(Type::F64), end.minus(1).to(Type::F64)]).is_none() {
+            continue;
+        }
+        let (local, is_stored) = (e.function.add_local("", element), e.function.add_local("", Type::BOOL));
         rewrite_nodes(&mut parallel.body, &mut |node| {
             if let NodeMut::Place(place) = node
-                && survey.place(e.types(), place).is_some_and(|address| address.region == region)
+                && survey.place(e.types(), place).is_some_and(|address| address.region == region.pointer)
             {
                 *place = e.place(local);
             }
         });
-        let home = e.at(&e.place(region).load(), offset.at(|position| e.place(position).load()));
-        parallel.body.insert(0, Stmt::Let(local, Some(home.expr())));
-        parallel.body.push(Stmt::Assign(home, e.place(local).load()));
+        if store.is_certain {
+            store.loops.iter().for_each(|position| test.require(survey.extents[position].above(0)));
+        } else {
+            rewrite_stmts(&mut parallel.body, &mut |stmt, block| {
+                let stores = matches!(&stmt, Stmt::Assign(place, _) if place.root_local() == Some(local));
+                block.push(stmt);
+                block.extend(stores.then(|| Stmt::Assign(e.place(is_stored), Expr::bool(true))));
+            });
+        }
+        let home = e.at(&pointer, offset.at(|position| e.place(position).load()));
+        parallel.body.splice(
+            ..0,
+            [Stmt::Let(local, Some(home.expr())), Stmt::Let(is_stored, Some(Expr::bool(store.is_certain)))],
+        );
+        let then = vec![Stmt::Assign(home, e.place(local).load())];
+        parallel.body.push(Stmt::If { condition: e.place(is_stored).load(), then, otherwise: Block::new() });
+        has_held = true;
     }
-    !held.is_empty()
+    has_held
 }

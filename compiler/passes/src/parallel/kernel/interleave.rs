@@ -42,15 +42,19 @@ impl Iteration {
     }
 }
 
-/// Emits the body once for each list of positions.
-pub fn run(e: &mut Emitter, parallel: &Parallel, positions: &[Vec<Expr>]) {
+/// Emits the loop's body once for each list of positions.
+pub fn run_at(e: &mut Emitter, parallel: &Parallel, positions: &[Vec<Expr>]) {
+    let mut iterations: Vec<_> = positions.iter().map(|at| Iteration::new(e, &parallel.axes, at)).collect();
+    run(e, &parallel.body, &mut iterations);
+}
+
+pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
     let body = e.nested(|e| {
-        for mut stmt in parallel.body.iter().cloned() {
+        for mut stmt in body.iter().cloned() {
             stmt.for_each_operand_mut(|node| load_ahead(e, node));
             e.push(stmt);
         }
     });
-    let mut iterations: Vec<_> = positions.iter().map(|at| Iteration::new(e, &parallel.axes, at)).collect();
     for step in steps(&body) {
         iterations.iter_mut().for_each(|iteration| iteration.emit(e, step));
     }

@@ -118,6 +118,6 @@ impl Batch {
                 e.assign(&position, position.plus(self.spacing));
             });
         };
-        e.branch(is_whole, |e| interleave::run(e, parts.parallel, &whole), one_by_one);
+        e.branch(is_whole, |e| interleave::run_at(e, parts.parallel, &whole), one_by_one);
     }
 }

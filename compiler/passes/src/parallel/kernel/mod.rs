@@ -90,10 +90,14 @@ pub fn run(
 ) -> Vec<&'static str> {
     let GpuAttributes { block_size, iterations_per_thread, .. } = &parallel.gpu;
     let per_thread = iterations_per_thread.as_ref().map(|(count, _)| count);
-    for (value, attribute) in [(block_size.as_ref(), "blockSize"), (per_thread, "itersPerThread")] {
+    let complaints = [
+        "Illegal block size was specified for the GPU kernel: ",
+        "the argument of @gpu.itersPerThread must be positive, not ",
+    ];
+    for (value, complaint) in [block_size.as_ref(), per_thread].into_iter().zip(complaints) {
         if let Some(value) = value.filter(|value| value.as_int() < Some(1)) {
-            let message = format!("the argument of @gpu.{attribute} must be positive");
-            e.when(value.below(1), |e| e.halt(&parallel.site, message));
+            let message = vec![Piece::Literal(complaint.into()), Piece::Scalar(value.clone())];
+            e.when(value.below(1), |e| e.push(Stmt::Halt { site: parallel.site.clone(), message }));
         }
     }
     let origin = e.array(Type::I64, vec![0.expr(); 3]);

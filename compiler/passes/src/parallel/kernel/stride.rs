@@ -42,7 +42,7 @@ impl<'a> Stride<'a> {
             let limit = e.bind(self.parts.total.minus(self.stride.times(batch - 1)));
             e.repeat_while(self.flat.below(limit), |e| {
                 let positions: Vec<_> = (0..batch).map(|_| self.advance(e)).collect();
-                interleave::run(e, self.parts.parallel, &positions);
+                interleave::run_at(e, self.parts.parallel, &positions);
             });
         }
         e.repeat_while(self.flat.below(&self.parts.total), |e| {

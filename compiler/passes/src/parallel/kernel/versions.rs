@@ -8,7 +8,7 @@ use super::launch_test::LaunchTest;
 use super::statements::serialised;
 use super::survey::{Survey, Use};
 use super::{Context, checks, contraction, counters, interleave, lanes, map, reduce, scan, transposed};
-use crate::emit::{Emitter, Operand};
+use crate::emit::Emitter;
 
 /// Outside inner loops, so few comparisons cost no time, and so few multiplications.
 const FEW_CHECKS: usize = 4;
@@ -117,7 +117,7 @@ impl Proof {
                 version.notes.push("loads pass stores to arrays that do not overlap");
                 is_worthwhile = true;
             }
-            if addresses::hold_in_registers(e, &version.survey, &mut version.parallel, &mut test) {
+            if addresses::hold_in_registers(e, &version.survey, regions, &mut version.parallel, &mut test) {
                 version.notes.push("an element stays in a register throughout the inner loop");
                 version.resurvey(e, context);
                 is_worthwhile = true;
@@ -155,6 +155,7 @@ enum Plan {
     Counters(counters::Plan),
     Contraction(contraction::Plan),
     Transposed(transposed::Plan),
+    Lanes(lanes::Plan),
 }
 
 impl Special {
@@ -163,16 +164,19 @@ impl Special {
         let parallel = serialised(e, proven.parallel.clone());
         let mut version = Version::new(e, context, parallel, "tiled");
         let (Version { parallel, survey, .. }, regions) = (&version, &context.captures.regions);
-        let can_tile = parallel.reductions.is_empty() && parallel.start.is_empty() && parallel.finish.is_empty();
-        let (plan, switch, note) = if let Some(plan) = counters::plan(e.types(), survey, regions, &context.total) {
+        let total = &context.total;
+        let has_state = !(parallel.reductions.is_empty() && parallel.start.is_empty() && parallel.finish.is_empty());
+        let can_tile = !has_state && !survey.communicates;
+        let (plan, switch, note) = if let Some(plan) = counters::plan(e.types(), survey, regions, total) {
             (Plan::Counters(plan), "private-counters", "each block counts in shared memory, if the counters are few")
-        } else if !can_tile || survey.communicates {
-            return None;
-        } else if let Some(plan) = contraction::plan(e, survey, regions, parallel, &context.total) {
+        } else if can_tile && let Some(plan) = contraction::plan(e, survey, regions, parallel, total) {
             (Plan::Contraction(plan), "contraction-tiles", "the inner loop works on block and register tiles")
-        } else {
-            let plan = transposed::plan(e, survey, regions, parallel)?;
+        } else if can_tile && let Some(plan) = transposed::plan(e, survey, regions, parallel) {
             (Plan::Transposed(plan), "transposed-tiles", "transposed loads go through tiles in shared memory")
+        } else {
+            let plan = lanes::plan_serial(e, &proven.survey, regions, &proven.parallel, total)?;
+            version = Version::new(e, context, proven.parallel.clone(), "lanes");
+            (Plan::Lanes(plan), "serial-lanes", "a group of lanes loads for each serial loop, which keeps its order")
         };
         version.permits(context, switch, note).then_some(Special { version, plan })
     }
@@ -181,6 +185,7 @@ impl Special {
         match &self.plan {
             Plan::Counters(counters::Plan { test, .. })
             | Plan::Contraction(contraction::Plan { test, .. })
+            | Plan::Lanes(lanes::Plan { test, .. })
             | Plan::Transposed(transposed::Plan { test, .. }) => test,
         }
     }
@@ -196,6 +201,7 @@ impl Special {
                 let builder = &mut context.builder(e, &version.parallel, version.suffix);
                 transposed::run(e, builder, plan, promises);
             }
+            Plan::Lanes(plan) => return run_lanes(e, context, version, plan),
             Plan::Counters(plan) => {
                 let batch = batch(context, &mut version, reduce::BATCH);
                 let parallel = counters::privatise(e, plan, &version.survey, version.parallel);
@@ -220,14 +226,12 @@ fn batch(context: &Context, version: &mut Version, wanted: i64) -> i64 {
 /// The schedules that suit any size. A version that is not `favoured` is kept small.
 fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_favoured: bool) {
     let is_free = context.is_free(&version.parallel);
-    let lanes =
-        is_free.then(|| lanes::plan(e, &version.survey, &context.captures.regions, &version.parallel, &context.total));
-    let lanes =
-        lanes.flatten().filter(|_| version.permits(context, "lanes", "a group of lanes shares each nested loop"));
-    if let Some(wanted) = &lanes {
-        let interleaves = context.options.permits("interleaving");
-        version.parallel =
-            lanes::spread(e, &version.survey, &version.parallel, &context.total, wanted.expr(), interleaves);
+    if is_free
+        && let Some(plan) =
+            lanes::plan(e, &version.survey, &context.captures.regions, &version.parallel, &context.total)
+        && version.permits(context, "lanes", "a group of lanes shares each nested loop")
+    {
+        return run_lanes(e, context, version, &plan);
     }
     version.parallel = serialised(e, version.parallel);
     let wanted = match () {
@@ -240,12 +244,18 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
     context.notes.extend(version.notes);
 
     let builder = &mut context.builder(e, &version.parallel, version.suffix);
-    if lanes.is_some() {
-        builder.cooperate(lanes::THREADS);
-    }
     match &version.parallel.scan {
         Some(fold) => scan::run(e, builder, fold),
         None if builder.parts.has_state() => reduce::run(e, builder, batch),
         None => map::run(e, builder, batch),
     }
+}
+
+fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &lanes::Plan) {
+    let interleaves = context.options.permits("interleaving");
+    let parallel = lanes::spread(e, &version.survey, &version.parallel, &context.total, plan, interleaves);
+    context.notes.extend(version.notes);
+    let builder = &mut context.builder(e, &parallel, version.suffix);
+    builder.cooperate(lanes::THREADS);
+    if builder.parts.has_state() { reduce::run(e, builder, 1) } else { map::run(e, builder, 1) }
 }
