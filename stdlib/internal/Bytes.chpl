@@ -104,17 +104,17 @@ operator +=(ref lhs: bytes, rhs: bytes) do _textAppend(lhs, rhs);
 operator +(a: bytes, b: bytes): bytes do return _textConcatenate(a, b);
 operator *(text: bytes, times: integral): bytes do return _textRepeat(text, times: int);
 operator *(times: integral, text: bytes): bytes do return _textRepeat(text, times: int);
-operator ==(a: bytes, b: bytes): bool do return _textCompare(a, b) == 0;
-operator !=(a: bytes, b: bytes): bool do return _textCompare(a, b) != 0;
+operator ==(a: bytes, b: bytes): bool do return _textEquals(a, b);
+operator !=(a: bytes, b: bytes): bool do return !_textEquals(a, b);
 operator <(a: bytes, b: bytes): bool do return _textCompare(a, b) < 0;
 operator <=(a: bytes, b: bytes): bool do return _textCompare(a, b) <= 0;
 operator >(a: bytes, b: bytes): bool do return _textCompare(a, b) > 0;
 operator >=(a: bytes, b: bytes): bool do return _textCompare(a, b) >= 0;
 operator =(ref lhs: bytes, rhs: string) do _textAssign(lhs, rhs);
-operator ==(a: bytes, b: string): bool do return _textCompare(a, b) == 0;
-operator ==(a: string, b: bytes): bool do return _textCompare(a, b) == 0;
-operator !=(a: bytes, b: string): bool do return _textCompare(a, b) != 0;
-operator !=(a: string, b: bytes): bool do return _textCompare(a, b) != 0;
+operator ==(a: bytes, b: string): bool do return _textEquals(a, b);
+operator ==(a: string, b: bytes): bool do return _textEquals(a, b);
+operator !=(a: bytes, b: string): bool do return !_textEquals(a, b);
+operator !=(a: string, b: bytes): bool do return !_textEquals(a, b);
 
 // Single bytes
 

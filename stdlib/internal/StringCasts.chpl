@@ -1,6 +1,7 @@
 // Casts to and from `string` and `bytes`.
 
 private extern proc steeple_text_parse(buffer: c_ptr(uint(8)), size: int, code: int, into: c_ptr(void)): bool;
+private extern proc steeple_text_from_integer(bits: uint, signed: bool, into: c_ptr(void));
 
 // How the runtime names a bool or numeric type; negative for any other.
 proc _scalarCode(type t) param: int {
@@ -75,7 +76,13 @@ operator :(x: string, type t): t throws where _isParsable(t) do return parsed(x,
 operator :(x: bytes, type t): t throws where _isParsable(t) do return parsed(x, t);
 
 // Unlike `writeln`, a cast keeps six-digit reals in decimal, as this precision does.
-private proc printed(const x, type t): t {
+private proc printed(const x, type t): t where isIntegralValue(x) {
+  var digits: t;
+  steeple_text_from_integer(x: uint, isIntValue(x), __primitive("address", digits));
+  return digits;
+}
+
+private proc printed(const x, type t): t where !isIntegralValue(x) {
   const channel = _memoryWriter(precision=if _isPlainValue(x) then 6 else -1);
   try! _printValue(channel, x);
   return _takeText(channel, t);

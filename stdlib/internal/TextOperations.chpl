@@ -3,6 +3,7 @@
 
 private extern proc steeple_text_append(buffer: c_ptr(uint(8)), size: int, isOwned: bool,
                                         extra: c_ptr(uint(8)), extraSize: int): c_ptr(uint(8));
+private extern proc steeple_text_single(value: uint(8)): c_ptr(uint(8));
 private extern proc steeple_text_free(buffer: c_ptr(uint(8)));
 private extern proc steeple_text_length(buffer: c_ptr(uint(8)), size: int): int;
 private extern proc steeple_text_offset(buffer: c_ptr(uint(8)), size: int, position: int): int;
@@ -72,7 +73,8 @@ proc _textAppendPart(ref text, const ref source, start: int, end: int) {
 
 proc _textPart(const ref text, start: int, end: int) {
   var part: text.type;
-  _textAppendPart(part, text, start, end);
+  if end - start == 1 then (part._bytes, part._size, part._length) = (steeple_text_single(text._bytes[start]), 1, 1);
+  else _textAppendPart(part, text, start, end);
   return part;
 }
 
@@ -91,6 +93,9 @@ proc _textRepeat(const ref text, times: int) {
 
 proc _textCompare(const ref a, const ref b): int(32) do
   return steeple_text_compare(a._bytes, a._size, b._bytes, b._size);
+
+inline proc _textEquals(const ref a, const ref b): bool do
+  return a._size == b._size && (a._size == 0 || a._bytes[0] == b._bytes[0]) && (a._size <= 1 || _textCompare(a, b) == 0);
 
 proc _textHash(const ref text): uint do return steeple_text_hash(text._bytes, text._size);
 

@@ -14,6 +14,7 @@ private extern proc steeple_file_channel(handle: c_ptr(void), writing: bool, sta
 private extern proc steeple_file_size(handle: c_ptr(void), into: c_ptr(void)): int(32);
 private extern proc steeple_file_sync(handle: c_ptr(void)): int(32);
 private extern proc steeple_file_path(handle: c_ptr(void), into: c_ptr(void)): int(32);
+private extern proc steeple_channel_file(handle: c_ptr(void), into: c_ptr(void)): int(32);
 private extern proc steeple_channel_is_open(handle: c_ptr(void)): bool;
 private extern proc steeple_channel_close(handle: c_ptr(void)): int(32);
 private extern proc steeple_channel_offset(handle: c_ptr(void)): int;
@@ -160,6 +161,15 @@ proc fileReader.lock(): void throws do steeple_channel_lock(_channel.handle, tru
 proc fileWriter.lock(): void throws do steeple_channel_lock(_channel.handle, true);
 proc fileReader.unlock(): void do steeple_channel_lock(_channel.handle, false);
 proc fileWriter.unlock(): void do steeple_channel_lock(_channel.handle, false);
+
+private proc fileOf(channel: _channelShare): file {
+  var found: file;
+  try! _checkStatus(steeple_channel_file(channel.handle, __primitive("address", found._channel.handle)));
+  return found;
+}
+
+proc fileReader.getFile(): file do return fileOf(_channel);
+proc fileWriter.getFile(): file do return fileOf(_channel);
 
 private proc confine(channel: _channelShare, region): void throws do
   _checkStatus(steeple_channel_seek(channel.handle, regionStart(region), regionEnd(region)));

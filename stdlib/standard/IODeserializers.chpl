@@ -122,36 +122,48 @@ proc _readDomain(in ranges, const ref model) throws {
   return {(...dims)};
 }
 
-private proc hasReadingInitializer(type t, reader, ref deserializer) param {
-  if isClassType(t) {
-    var object: (t: borrowed class?);
-    return __primitive("method resolves", object!, "init", reader, deserializer);
-  } else if isRecordType(t) && isDefaultInitializableType(t) {
-    var value: t;
-    return __primitive("method resolves", value, "init", reader, deserializer);
-  } else {
-    return isRecordType(t);
-  }
+// Stands for a value in questions about its type.
+private proc specimen(type t) ref {
+  var nowhere: c_ptr(t);
+  return nowhere.deref();
 }
 
-// A new value, which is not nil. For want of an initializer that reads, it starts as the default one.
+// A new value, which is not nil. For want of an initializer that reads, it starts as the default one, or from its fields.
 proc _deserializeNew(type t, reader, ref deserializer): t throws {
-  if isClassType(t) {
-    if hasReadingInitializer(t, reader, deserializer) {
-      return new (t: class)(reader=reader, deserializer=deserializer);
-    } else {
-      var object = new (t: class)();
-      deserializer.deserializeValue(reader, object);
-      return object;
-    }
-  } else if hasReadingInitializer(t, reader, deserializer) {
-    return new t(reader=reader, deserializer=deserializer);
-  } else {
+  type made = if isClassType(t) then t: class else t;
+  if (isRecordType(t) || isClassType(t)) && __primitive("method resolves", specimen(made), "init", reader, deserializer) {
+    return new made(reader=reader, deserializer=deserializer);
+  } else if !isClassType(t) && (!isRecordType(t) || isDefaultInitializableType(t)) {
     var value: t;
     deserializer.deserializeValue(reader, value);
     return value;
+  } else if isRecordType(t) {
+    var parts = deserializer.startRecord(reader, t: string);
+    var value = fromFields(t, 0, parts);
+    parts.endRecord();
+    return value;
+  } else {
+    var object = new made();
+    deserializer.deserializeValue(reader, object);
+    return object;
   }
 }
+
+// The initializer's arguments gather in `fields`, since none can be declared before it is read.
+
+private proc fromFields(type t, param i: int, ref parts): t throws {
+  if _isDataField(specimen(t), i) then return fromFields(t, i + 1, parts, readField(t, i, parts));
+  else return fromFields(t, i + 1, parts);
+}
+
+private proc fromFields(type t, param i: int, ref parts, in fields...): t throws {
+  if i == __primitive("field count", t) then return new t((...fields));
+  else if _isDataField(specimen(t), i) then return fromFields(t, i + 1, parts, (...fields), readField(t, i, parts));
+  else return fromFields(t, i + 1, parts, (...fields));
+}
+
+private proc readField(type t, param i: int, ref parts) throws do
+  return parts.readField(__primitive("field name", t, i), __primitive("field value", specimen(t), i).type);
 
 proc _deserializeValue(ref x, reader, ref deserializer): void throws {
   if isNilableClassValue(x) then x = deserializer.deserializeType(reader, x.type);

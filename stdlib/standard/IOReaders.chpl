@@ -141,14 +141,14 @@ private proc readFormatted(reader, const fmt, ref args...): bool throws {
   const channel = reader._channel.handle;
   defer steeple_read_end(channel);
   _checkStatus(steeple_read_begin(channel));
-  steeple_read_format(channel, fmt._bytes, fmt._size);
+  _checkStatus(steeple_read_format(channel, fmt._bytes, fmt._size));
   var matched = false;
   reader.mark();
   defer steeple_read_unmark(channel, !matched);
   try {
     for param i in 0..<args.size do
       if args(i).type != _noArguments then
-        reader._readValue(args(i));
+        if !fillsStar(channel, args(i)) then reader._readValue(args(i));
     _checkStatus(steeple_read_finish(channel));
     matched = true;
   } catch e: EofError {
@@ -191,7 +191,9 @@ proc fileReader.matchNewline(): bool throws do return wasMatched(steeple_read_ne
 enum _separatorFate { keep, strip, leave, stripNewline }
 
 private proc fillUntil(reader, const separator, ref text, maxSize: int, fate: _separatorFate): bool throws {
+  // The text may be on a GPU locale, and its buffer can be used again.
   var received: text.type;
+  received <=> text;
   defer text <=> received;
   return wasRead(steeple_read_until(reader._channel.handle, separator._bytes, separator._size, maxSize,
                                     text.type == string, __primitive("ordinal", fate),

@@ -167,9 +167,12 @@ class InsufficientCapacityError: Error {
 }
 
 // Throws the error that a status from the runtime stands for.
-proc _checkStatus(status: int(32)): void throws {
+inline proc _checkStatus(status: int(32)): void throws {
+  if status != 0 then throwStatus(status);
+}
+
+private proc throwStatus(status: int(32)): void throws {
   select status {
-    when 0 do return;
     when _endOfFile do throw new EofError(_failureDetails());
     when _unexpectedEnd do throw new UnexpectedEofError(_failureDetails());
     when _badFormat do throw new BadFormatError(_failureDetails());

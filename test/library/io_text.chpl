@@ -77,7 +77,7 @@ enum color { red, green }
   writer.commit();
   writer.flush();
   writeln(writer.offset(), " ", scratch.size, " ", scratch.isOpen());
-  write(scratch.reader().readAll());
+  write(writer.getFile().reader().getFile().reader().readAll());
   scratch.writer(region=1..2).write("BC");
   const reader = scratch.reader(region=1..3);
   write(reader.readAll());

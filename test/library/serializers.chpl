@@ -6,6 +6,7 @@ enum color { red, green }
 record point { var x: int(16); var y: real(32); }
 class Parent { var a: int(8); }
 class Child: Parent { var b: bool; }
+record holder { var tag: int(8); var inner: owned Parent; }
 
 record interval: serializable {
   var low, high: int(8);
@@ -54,6 +55,7 @@ proc check(const value) {
 check((true, color.green, 5: uint(8)));
 check(new point(-2, 1.5));
 check(new Child(1, true));
+check(new holder(7, new Parent(8)));
 check(new interval(3, 4));
 check(1: int(8)..9: int(8) by 2);
 check(new list([1: int(8), 2: int(8)]));
