@@ -37,6 +37,9 @@ proc _configValue(i: int, type t): t where !_isPlainValue(t) {
     }
   }
   __primitive("halt", "a config of type '", t: string, "' cannot be set on the command line");
+  // An array type alone does not settle the type of the result.
+  var nowhere: c_ptr(t);
+  return __primitive("take", nowhere.deref());
 }
 
 proc _mainArguments() {

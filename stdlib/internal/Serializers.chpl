@@ -101,8 +101,30 @@ proc _serializeClass(const object, writer, ref serializer, nilText: string): voi
 }
 
 proc _serializeValue(const x, writer, ref serializer): void throws {
-  if __primitive("method resolves", x, "serialize", writer, serializer) then x.serialize(writer, serializer);
+  if serializer.type != defaultSerializer && _isIrregular(x) then serializeIrregular(x, writer, serializer);
+  else if __primitive("method resolves", x, "serialize", writer, serializer) then x.serialize(writer, serializer);
   else _serializeParts(x, writer, serializer);
+}
+
+proc _isIrregular(const x) param {
+  param kind = __primitive("type kind", x);
+  if kind == "domain" || kind == "array" then return !x.isRectangular(); else return false;
+}
+
+// An associative or sparse domain is a list of indices, and an array over one is a map.
+private proc serializeIrregular(const x, writer, ref serializer): void throws {
+  if isDomainValue(x) {
+    var parts = serializer.startList(writer, x.size);
+    for i in x do parts.writeElement(i);
+    parts.endList();
+  } else {
+    var parts = serializer.startMap(writer, x.size);
+    for i in x.domain {
+      parts.writeKey(i);
+      parts.writeValue(x[i]);
+    }
+    parts.endMap();
+  }
 }
 
 // Whether a field is part of the value, as text shows it.

@@ -185,8 +185,9 @@ proc _deserializeParts(ref x, reader, ref deserializer): void throws {
     var parts = deserializer.startTuple(reader);
     for param i in 0..<x.size do parts.readElement(x(i));
     parts.endTuple();
+  } else if _isIrregular(x) {
+    deserializeIrregular(x, reader, deserializer);
   } else if kind == "array" {
-    if !x.isRectangular() then __primitive("error", "only a rectangular array can be read");
     var rows = deserializer.startArray(reader);
     var position: x.rank*x.idxType;
     deserializeDimension(rows, x, position, 0);
@@ -200,6 +201,29 @@ proc _deserializeParts(ref x, reader, ref deserializer): void throws {
     if kind == "record" then parts.endRecord(); else parts.endClass();
   } else {
     __primitive("error", "reading a value of type '", x.type: string, "' is not supported");
+  }
+}
+
+// The default format shows a domain in braces, and of an array only the elements.
+private proc deserializeIrregular(ref x, reader, ref deserializer): void throws {
+  param isDefault = deserializer.type == defaultDeserializer;
+  if x.isSparse() {
+    __primitive("error", "reading a sparse domain or array is not supported");
+  } else if isDomainValue(x) {
+    var parts = if isDefault then deserializer.startMap(reader) else deserializer.startList(reader);
+    x.clear();
+    while parts.hasMore() do x.add(parts.readElement(x.idxType));
+    parts.endList();
+  } else if isDefault {
+    for element in x do reader._readValue(element);
+  } else {
+    var parts = deserializer.startMap(reader);
+    while parts.hasMore() {
+      const key = parts.readKey(x.domain.idxType);
+      if !x.domain.contains(key) then throw new BadFormatError("the array has no index " + key: string);
+      parts.readValue(x[key]);
+    }
+    parts.endMap();
   }
 }
 

@@ -24,6 +24,8 @@ proc fromJson(reader: fileReader(?), type loadType): loadType throws do
 
 // Writing
 
+private proc isLocale(const x) param do return __primitive("type kind", x) == "record" && x.type == locale;
+
 private proc writeQuoted(writer, text: string): void throws {
   var quoted: string;
   steeple_json_quote(text, quoted);
@@ -35,7 +37,7 @@ record jsonSerializer {
     param kind = __primitive("type kind", val);
     if kind == "string" then writeQuoted(writer, val);
     else if kind == "bytes" then writeQuoted(writer, val.decode());
-    else if kind == "enum" || kind == "range" then writeQuoted(writer, val: string);
+    else if kind == "enum" || kind == "range" || isLocale(val) then writeQuoted(writer, val: string);
     else if kind == "real" then writer.writef("%er", val);
     else if kind == "imag" then writer.writef("%em", val);
     else if kind == "complex" then writer.writef("%ez", val);

@@ -65,6 +65,11 @@ var ages: map(int(8), bool);
 ages[4] = true;
 check(ages);
 
+var names: domain(int(8)) = {3: int(8)}, counts: [names] int(8);
+check(names);
+openStringReader('{"3": 5}', new jsonDeserializer()).read(counts);
+writeln(toJson(counts).split(), " ", toJson(here));
+
 var grid: [1..2, 1..2] int(8), again: [1..2, 1..2] int(8);
 grid[2, 1] = 9;
 writeln(toJson(grid));
