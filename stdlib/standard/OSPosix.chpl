@@ -97,7 +97,7 @@ extern proc chmod(path: c_ptrConst(c_char), mode: mode_t): c_int;
 proc stat(path: c_ptrConst(c_char), buf: c_ptr(struct_stat)): c_int {
   const code = _pathStatus("stat", _textBorrow(string, path, _cStringSize(path)), true, buf.deref());
   if code != 0 then __errno_location().deref() = code;
-  return if code == 0 then 0 else -1;
+  return (if code == 0 then 0 else -1): c_int;
 }
 
 // sys/time.h and time.h

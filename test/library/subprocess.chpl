@@ -23,11 +23,15 @@ while cat.stdout.read(number) do total += number;
 writeln(total, " ", cat.stderr.read(number));
 cat.close();
 
-var waiting = spawn(["cat"], stdin=pipeStyle.pipe, stdout=pipeStyle.close);
+var waiting = spawn(["cat"], stdin=pipeStyle.pipe);
 waiting.poll();
 write(waiting.running, " ");
 waiting.kill();
 waiting.wait(buffer=false);
 writeln(waiting.exitCode == -SIGKILL);
+
+var mute = spawnshell("echo lost", stdout=pipeStyle.close, stderr=pipeStyle.close);
+mute.wait();
+writeln(mute.exitCode != 0);
 
 try { spawn(["no-such-program"]); } catch e { writeln(e); }
