@@ -30,7 +30,8 @@ fn describe(status: Status) -> (String, String) {
 
 /// How many GPUs there are, or why there are none.
 pub fn count() -> Result<usize, String> {
-    if !unsafe { sys::is_culib_present() } {
+    // cudarc's own test unloads the library again, after which cuda-gdb sees no GPU.
+    if unsafe { libloading::Library::new("libcuda.so.1") }.map(std::mem::forget).is_err() {
         return Err(
             "NVIDIA's driver (libcuda.so.1) is not installed; --gpu=cpu compiles for a machine without it".into()
         );
