@@ -21,7 +21,7 @@ const gpu = here.gpus[0];
 on gpu {
   var A: [1..2] int;
   fill(A);
-  either(A);
+  A = 2;
   foreach i in 1..1 {
     A[i] += 1;
     writef("%i\n", A[i]);
@@ -32,4 +32,4 @@ coforall each in here.gpus do on each {
   forall i in 1..2 do A[i] = (new Box(i)).n;
 }
 var B: [1..2] int;
-either(B);
+on if B[1] == 0 then gpu else here do either(B);
