@@ -57,6 +57,12 @@ pub struct Body {
     pub gpu: steeple_ir::GpuAttributes,
     /// The expression being assigned to or bound by `ref`, which picks among return intents.
     pub written_span: Option<Span>,
+    /// The expression being bound by `const ref`.
+    pub referenced_span: Option<Span>,
+    /// The written expression is read first, as in `+=`, so it cannot change which field of a union is active.
+    pub is_updating: bool,
+    /// Checking an expression has made a field of a union active.
+    pub has_activated_field: bool,
 }
 
 #[derive(Clone)]
@@ -145,6 +151,9 @@ impl Body {
             targeted: FxHashSet::default(),
             gpu: Default::default(),
             written_span: None,
+            referenced_span: None,
+            is_updating: false,
+            has_activated_field: false,
         }
     }
 }

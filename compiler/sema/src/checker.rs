@@ -157,7 +157,10 @@ impl<'a> Checker<'a> {
         if self.span != self.user_span {
             diagnostic.chain.push(Note { span: Some(self.span), message: "raised here, in the library".into() });
         }
-        let callers = self.callers.iter().rev().filter(|caller| caller.span != self.user_span);
+        let callers =
+            self.callers.iter().rev().filter(|caller| {
+                ![self.user_span, self.procedures[caller.procedure].ast.name.span].contains(&caller.span)
+            });
         diagnostic.chain.extend(callers.take(12).map(|caller| Note {
             span: Some(caller.span),
             message: format!("in '{}', called here", self.procedures[caller.procedure].ast.name.symbol),

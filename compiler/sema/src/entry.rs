@@ -118,7 +118,10 @@ impl Checker<'_> {
         self.at(procedure.ast.name.span, |c| {
             let args =
                 if procedure.formals().is_empty() { Vec::new() } else { vec![c.hook("_mainArguments", Vec::new())?] };
-            let result = c.apply(Value::unit(Ty::new(crate::types::TyKind::Procedure(main))), positional(args))?;
+            let call =
+                Call { has_parens: procedure.ast.formals.is_some(), ..Call::function("main".into(), positional(args)) };
+            let candidates = [Candidate { procedure: main, distance: 0 }];
+            let result = c.try_call(&call, &candidates)?.ok_or_else(|| c.unresolved(&call, &candidates))?;
             if result.ty() == Ty::VOID { Ok(None) } else { Ok(Some(c.ordinal(result)?.cast(Type::I32))) }
         })
     }

@@ -319,7 +319,12 @@ impl Checker<'_> {
                     && (procedure.is_library || operand.access == Access::Mutable || operand.owner.is_some());
                 let shape = match may_change {
                     true => Shape::Reference(ty, Access::Mutable),
-                    false if ty.is_passed_by_value() && intent != Intent::ConstRef => Shape::Value(ty),
+                    false
+                        if (ty.is_passed_by_value() || procedure.ast.body.is_none() && !procedure.is_library)
+                            && intent != Intent::ConstRef =>
+                    {
+                        Shape::Value(ty)
+                    }
                     false => Shape::Reference(ty, Access::ReadOnly),
                 };
                 (shape, operand)

@@ -269,7 +269,7 @@ impl Checker<'_> {
             return Ok(formal.map(|formal| Fit { declared, ..Fit::exact(formal) }));
         }
         let takes_array = matches!(declared.kind(), TyKind::Family(Family::Any | Family::Array(_)));
-        let keeps_iterator = matches!(actual.kind(), TyKind::Iterator(_))
+        let keeps_iterator = matches!(actual.kind(), TyKind::Iterator(id) if self.can_rerun(id)?)
             && (declared == Family::Iterator.into()
                 || declared == Ty::ANY && (!procedure.is_library || procedure.ast.kind == ast::FunctionKind::Iter));
         let is_copied = matches!(intent, Intent::In | Intent::ConstIn);
@@ -299,6 +299,18 @@ impl Checker<'_> {
             is_promoted: false,
             is_variadic: false,
         }))
+    }
+
+    /// An iterator that takes over an argument can run only once.
+    fn can_rerun(&mut self, iterator: super::InstanceId) -> Check<bool> {
+        for shape in self.instances[iterator].key.clone().map(|key| key.shapes).unwrap_or_default() {
+            if let super::Shape::Owned(ty, _) = shape
+                && !self.is_plain(ty)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn fit_promoted(
@@ -350,7 +362,8 @@ impl Checker<'_> {
     }
 
     pub fn explain(&self, mismatch: Mismatch, call: &Call) -> String {
-        let name = |formal| formal_name(formal).map_or("a tuple".into(), |name| format!("'{name}'"));
+        let spelling = |formal| formal_name(formal).map_or("(...)", |name| name.as_str());
+        let name = |formal| format!("'{}'", spelling(formal));
         match mismatch {
             Mismatch::Form => "it differs in having parentheses or a receiver".into(),
             Mismatch::Receiver => "its receiver has another type".into(),
@@ -367,9 +380,9 @@ impl Checker<'_> {
                     format!("{:?} ", formal.intent).to_lowercase()
                 };
                 format!(
-                    "argument {} is {given}, which does not fit the {intent}formal {}{declared}",
+                    "argument {} is {given}, which does not fit the {intent}formal '{}{declared}'",
                     actual + 1,
-                    name(formal)
+                    spelling(formal)
                 )
             }
             Mismatch::Where => "its where clause is false".into(),

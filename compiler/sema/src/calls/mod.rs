@@ -309,6 +309,13 @@ impl Checker<'_> {
         if let Some(result) = self.try_method(call)? {
             return Ok(Some(result));
         }
+        if call.name == "hash"
+            && call.args.is_empty()
+            && matches!(ty.kind(), TyKind::Record(_))
+            && !self.is_library(self.span)
+        {
+            return self.hook("_hash", vec![receiver]).map(Some);
+        }
         if self.speculate(|c| c.try_member(receiver.clone(), call.name))?.is_some() {
             let value = self.member(receiver, call.name)?;
             return self.apply(value, call.args.clone()).map(Some);
@@ -341,7 +348,7 @@ impl Checker<'_> {
         let candidates = self.method_candidates(receiver, call.name).unwrap_or_default();
         let error = self.unresolved(call, &candidates);
         if receiver.is_nilable() {
-            Box::new(error.help("the receiver may be nil; apply '!' to it first"))
+            Box::new(error.note(self.user_span, "the receiver may be nil; apply '!' to it first"))
         } else {
             error
         }

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use steeple_syntax::ast::Intent;
+use steeple_syntax::ast::{FunctionKind, Intent};
 
 use super::Call;
 use super::matching::{Fit, Match};
 use crate::checker::{Check, Checker};
 use crate::names::Candidate;
-use crate::types::{Conversion, Family, Role, Ty, TyKind};
+use crate::types::{Conversion, Role, Ty};
 use crate::value::{Actual, Value};
 
 impl Match {
@@ -44,8 +44,7 @@ fn precision(ty: Ty) -> Option<u8> {
 }
 
 fn is_same_kind(a: Ty, b: Ty) -> bool {
-    let is_whole = |ty: Ty| ty.is_integral() || ty == Ty::BOOL;
-    is_whole(a) && is_whole(b) || std::mem::discriminant(&a.kind()) == std::mem::discriminant(&b.kind())
+    a.is_integral() && b.is_integral() || std::mem::discriminant(&a.kind()) == std::mem::discriminant(&b.kind())
 }
 
 impl Checker<'_> {
@@ -73,7 +72,7 @@ impl Checker<'_> {
             matches.extend(self.match_candidate(call, *candidate)?.ok());
         }
         if matches.len() > 1 {
-            self.keep_most_specific(&mut matches)?;
+            self.keep_most_specific(call, &mut matches)?;
         }
         if let [first, second, ..] = &matches[..] {
             let [first, second] = [first, second].map(|found| self.procedures[found.candidate.procedure].ast.name.span);
@@ -83,13 +82,13 @@ impl Checker<'_> {
         Ok(matches.pop())
     }
 
-    fn keep_most_specific(&mut self, matches: &mut Vec<Match>) -> Check<()> {
-        keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_promoted));
+    fn keep_most_specific(&mut self, call: &Call, matches: &mut Vec<Match>) -> Check<()> {
         keep_least(matches, |found| found.candidate.distance);
+        keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_promoted));
         let mut is_beaten = vec![false; matches.len()];
         for a in 0..matches.len() {
             for b in a + 1..matches.len() {
-                match self.compare_matches(&matches[a], &matches[b])? {
+                match self.compare_matches(call, &matches[a], &matches[b])? {
                     Ordering::Less => is_beaten[b] = true,
                     Ordering::Greater => is_beaten[a] = true,
                     Ordering::Equal => {}
@@ -108,6 +107,14 @@ impl Checker<'_> {
         let is_written = self.is_written();
         keep_least(matches, |found| match procedure(found).ast.return_intent {
             Intent::Ref if is_written => 0,
+            // Whether a loop changes its index is not known yet.
+            Intent::Ref
+                if procedure(found).ast.kind == FunctionKind::Iter
+                    && call.receiver.as_ref().is_none_or(Value::is_mutable) =>
+            {
+                0
+            }
+            Intent::ConstRef if self.body.referenced_span == Some(self.span) => 0,
             Intent::Ref => 3,
             Intent::ConstRef => 2,
             _ => 1,
@@ -119,49 +126,37 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// `Less` if `a` is more specific.
-    fn compare_matches(&mut self, a: &Match, b: &Match) -> Check<Ordering> {
-        let (mut a_wins, mut b_wins) = (false, false);
-        for (a, b) in a.all_fits().zip(b.all_fits()) {
-            match self.compare_fits(a, b)? {
-                Ordering::Less => a_wins = true,
-                Ordering::Greater => b_wins = true,
-                Ordering::Equal => {}
-            }
+    /// `Less` if `a` is more specific. Param actuals count only if the others do not decide.
+    fn compare_matches(&mut self, call: &Call, a: &Match, b: &Match) -> Check<Ordering> {
+        let mut wins = [(false, false); 2];
+        let actuals = call.receiver.iter().chain(call.args.iter().map(|arg| &arg.value));
+        for ((a, b), actual) in a.all_fits().zip(b.all_fits()).zip(actuals) {
+            let (a_wins, b_wins) = &mut wins[usize::from(actual.param().is_some())];
+            let order = self.compare_fits(a, b)?;
+            *a_wins |= order.is_lt();
+            *b_wins |= order.is_gt();
         }
-        Ok(b_wins.cmp(&a_wins))
+        Ok(wins.iter().fold(Ordering::Equal, |order, (a_wins, b_wins)| order.then(b_wins.cmp(a_wins))))
     }
 
     fn compare_fits(&mut self, a: &Fit, b: &Fit) -> Check<Ordering> {
         let prefer = |has: &dyn Fn(&Fit) -> bool| has(b).cmp(&has(a));
         let by_promotion = prefer(&|fit| !fit.is_promoted);
         if a.formal == b.formal {
-            let by_pattern =
-                self.instantiates(b.declared, a.declared)?.cmp(&self.instantiates(a.declared, b.declared)?);
+            let by_pattern = self.is_subtype(b.declared, a.declared)?.cmp(&self.is_subtype(a.declared, b.declared)?);
             return Ok(by_promotion
                 .then(prefer(&|fit| fit.is_param))
                 .then(prefer(&|fit| !fit.declared.is_generic()))
-                .then(by_pattern)
-                .then(prefer(&|fit| fit.declared.kind() != TyKind::Family(Family::Any))));
+                .then(by_pattern));
         }
         let is_number = a.actual.bits().is_some() || a.actual == Ty::BOOL;
-        // A class formal that only borrows is still more specific than one that takes anything.
-        let by_generality = if is_number {
-            Ordering::Equal
-        } else {
-            prefer(&|fit| fit.declared != Ty::ANY && fit.actual.class().is_some())
-        };
         let by_conversion = self.converts(b.formal, a.formal)?.cmp(&self.converts(a.formal, b.formal)?);
         Ok(by_promotion
-            .then(by_generality)
-            .then(prefer(&|fit| fit.formal == fit.actual))
+            .then(prefer(&|fit| fit.is_param))
+            .then(prefer(&|fit| fit.conversion != Conversion::Narrowing))
             .then(prefer(&|fit| is_number && is_same_kind(fit.formal, fit.actual)))
-            .then(prefer(&|fit| {
-                is_number
-                    && precision(fit.formal)
-                        == precision(fit.actual).max(Some(if fit.formal.is_integral() { 8 } else { 32 }))
-            }))
-            .then(by_conversion)
-            .then(prefer(&|fit| matches!(fit.formal.kind(), TyKind::Int(_)))))
+            .then(prefer(&|fit| is_number && precision(fit.formal) == precision(fit.actual)))
+            .then(prefer(&|fit| fit.formal == fit.actual))
+            .then(by_conversion))
     }
 }

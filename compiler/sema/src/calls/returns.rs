@@ -159,7 +159,8 @@ impl Checker<'_> {
         let by_reference = matches!(instance.return_intent, Intent::Ref | Intent::ConstRef);
         let is_library = self.body.caller_site.is_some();
         let stays_view = value.ty().role() == Role::Slice && (by_reference || is_library)
-            || matches!(value.ty().kind(), TyKind::Iterator(_)) && (is_library || self.body.function.name == "these");
+            || matches!(value.ty().kind(), TyKind::Iterator(_))
+                && (is_library || self.body.function.name == "these" && !self.refers_to_locals(&value));
         if stays_view {
             self.instances[id].outcome = Some(Outcome::Value(value.ty()));
             return Ok(self.operand(value)?.expr);
@@ -199,6 +200,12 @@ impl Checker<'_> {
         };
         self.instances[id].widened = Some(wider);
         Ok(wider)
+    }
+
+    fn refers_to_locals(&self, value: &Value) -> bool {
+        use steeple_ir::visit::Node;
+        let is_local = |node: Node| matches!(node, Node::Expr(Expr { kind: steeple_ir::ExprKind::Address(place), .. }) if self.dies_at_return(place));
+        matches!(value, Value::Data(operand) if Node::Expr(&operand.expr).any(&mut { is_local }))
     }
 
     fn dies_at_return(&self, place: &steeple_ir::Place) -> bool {

@@ -105,7 +105,10 @@ impl Checker<'_> {
             return self.fail("a conditional expression that gives a type needs a param condition");
         }
         let stored = [self.stored_type(&first.value)?, self.stored_type(&second.value)?];
-        let is_lasting = |arm: &Arm| arm.effects.is_empty() && arm.value.is_mutable();
+        let is_lasting = |arm: &Arm| {
+            arm.effects.is_empty()
+                && matches!(&arm.value, Value::Data(operand) if operand.place().is_some() && operand.owner.is_none())
+        };
         let ty = match self.common_type(&first.value, &second.value)? {
             Some(ty) if is_lasting(&first) && is_lasting(&second) && first.value.ty() == second.value.ty() => {
                 return self.choose_place(condition, [first.value, second.value], ty);
@@ -131,12 +134,14 @@ impl Checker<'_> {
 
     fn choose_place(&mut self, condition: Expr, [first, second]: [Value; 2], ty: Ty) -> Check<Value> {
         let [first, second] = [self.operand(first)?, self.operand(second)?];
-        if self.is_plain(ty)? && self.body.written_span.is_none() {
+        let access =
+            if [first.access, second.access] == [Access::Mutable; 2] { Access::Mutable } else { Access::ReadOnly };
+        if self.is_plain(ty)? && ty.role() != crate::types::Role::Slice && self.body.written_span.is_none() {
             return Ok(Value::rvalue(condition.select(first.expr, second.expr), ty));
         }
         let chosen = condition.select(self.address_of(&first), self.address_of(&second));
         let chosen = self.snapshot(chosen);
-        Ok(Operand::at(self.deref(chosen), ty, Access::Mutable).into())
+        Ok(Operand::at(self.deref(chosen), ty, access).into())
     }
 
     /// Checks one branch, leaving its temporaries alive until the type of the whole is known.

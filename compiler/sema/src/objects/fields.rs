@@ -176,7 +176,11 @@ impl Checker<'_> {
             return self.fail(format!("the field '{name}' is used before it is initialized"));
         };
         if base.is_type() {
-            return Ok(Some(stored.ty.into()));
+            return Ok(Some(if ty.role() == crate::types::Role::Union {
+                Value::int(stored.index)
+            } else {
+                stored.ty.into()
+            }));
         }
         let mut whole = self.operand(base.clone())?;
         if ty.role() == crate::types::Role::Union {

@@ -138,6 +138,26 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Between `super.init` and `init this`, the object is an instance of its parent class.
+    pub(super) fn as_initialised_parent(&mut self, receiver: &Value, method: Symbol) -> Check<Option<Value>> {
+        let (Some(Construction { this: Some(this), is_complete: false, target, .. }), Value::Data(given)) =
+            (&self.body.construction, receiver)
+        else {
+            return Ok(None);
+        };
+        let (is_this, target) = (given.expr == this.expr && given.ty == this.ty, *target);
+        let Some(parent) =
+            self.parent_of(target)?.filter(|_| is_this).map(|parent| parent.managed(Management::Borrowed))
+        else {
+            return Ok(None);
+        };
+        if !self.has_member(parent, method)? {
+            return Ok(None);
+        }
+        self.initialise_fields_before(0)?;
+        Ok(Some(Operand { ty: parent, ..given.clone() }.into()))
+    }
+
     /// Before `init this`, the object is not whole enough to pass anywhere.
     pub fn require_whole_this(&self, values: impl IntoIterator<Item = (Value, Ty)>) -> Check<()> {
         let Some(Construction { this: Some(this), is_complete: false, .. }) = &self.body.construction else {

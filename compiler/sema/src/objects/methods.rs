@@ -97,6 +97,9 @@ impl Checker<'_> {
 
     pub fn try_method(&mut self, call: &Call) -> Check<Option<Value>> {
         let Some(receiver) = &call.receiver else { return Ok(None) };
+        if let Some(parent) = self.as_initialised_parent(receiver, call.name)? {
+            return self.try_method(&Call { receiver: Some(parent), ..call.clone() });
+        }
         let candidates = self.method_candidates(receiver.ty(), call.name)?;
         if let Some(result) = self.try_call(call, &candidates)? {
             return Ok(Some(result));

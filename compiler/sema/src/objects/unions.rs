@@ -32,7 +32,8 @@ impl Checker<'_> {
     pub(super) fn access_union_field(&mut self, union: &Operand, field: StoredField) -> Check<()> {
         let (active, wanted) = (self.active_field(union)?, Expr::i64(field.index as i64 + 1));
         self.when(active.clone().binary(BinaryOp::Ne, wanted.clone()), |c| {
-            if c.is_written() && union.access == Access::Mutable {
+            if c.is_written() && !c.body.is_updating && union.access == Access::Mutable {
+                c.body.has_activated_field = true;
                 c.drop_union(union)?;
                 let place = c.project(union, field.index, field.ty);
                 let initial = if field.ty.class().is_some() {

@@ -37,7 +37,19 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        let mut place = self.written_expr(target)?.borrowed();
+        (self.body.is_updating, self.body.has_activated_field) = (op != "=", false);
+        let (target_effects, place) = self.capture(|c| c.written_expr(target))?;
+        let mut place = place.borrowed();
+        self.body.is_updating = false;
+        if self.body.has_activated_field {
+            // The value may read the field that is active until then.
+            let owned = self.expr(value).and_then(|value| self.own_as(value, &place.ty().into()))?;
+            let local = self.declare("", owned.expr.ty, Some(owned.expr));
+            let value = self.adopt(local, owned.ty)?;
+            self.body.block.extend(target_effects);
+            return self.assign(place, value.into());
+        }
+        self.body.block.extend(target_effects);
         if matches!(op.as_str(), "&&=" | "||=") && place.ty() == Ty::BOOL {
             place = place.map_operands(&mut |operand| self.settle(operand));
             let result = self.short_circuit(op == "&&=", place.clone(), |c| c.expr(value))?;
@@ -60,7 +72,13 @@ impl Checker<'_> {
         match target {
             Value::Lazy(_) | Value::Tuple(_) => Ok(()),
             _ if target.is_mutable() => Ok(()),
-            Value::Data(operand) if operand.place().is_some() => self.fail("cannot assign to const variable"),
+            Value::Data(operand) if operand.place().is_some() => {
+                let error = self.diagnostic("cannot assign to const variable");
+                let is_in_task =
+                    self.body.frames.iter().any(|frame| matches!(frame.kind, crate::body::FrameKind::Task { .. }));
+                let help = "an outer variable is constant in a task or parallel loop, unless a clause such as 'with (ref x)' or 'with (+ reduce x)' names it";
+                Err(Box::new(if is_in_task { error.help(help) } else { error }))
+            }
             _ => self.fail("illegal lvalue in assignment"),
         }
     }

@@ -143,6 +143,9 @@ impl Checker<'_> {
         otherwise: &'static [ast::Stmt],
     ) -> Check<()> {
         let subject = match self.expr(subject)? {
+            union @ Value::Data(_) if union.ty().role() == crate::types::Role::Union => {
+                self.call_method(union, "getActiveIndex", Vec::new())?
+            }
             Value::Data(operand) if operand.ty.is_passed_by_value() => {
                 Value::rvalue(self.snapshot(operand.expr), operand.ty)
             }

@@ -174,6 +174,7 @@ impl Checker<'_> {
                     let is_cyclic = attribute.args.get(1).map_or(Ok(0), |cyclic| self.param_int(&cyclic.value))? != 0;
                     gpu.iterations_per_thread = Some((count(self)?, is_cyclic));
                 }
+                "functionStatic" => return self.unsupported("'@functionStatic' variables"),
                 _ if name.starts_with("gpu.") => {
                     return self.at(attribute.name.span, |c| c.fail(format!("unknown attribute '@{name}'")));
                 }

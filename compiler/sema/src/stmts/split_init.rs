@@ -171,14 +171,11 @@ impl Checker<'_> {
             formal.intent == ast::Intent::Out
                 && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
         };
-        let mut overloads = self
-            .procedures
-            .iter()
-            .filter(|procedure| procedure.ast.name.symbol == callee && !procedure.is_library)
-            .peekable();
-        self.mutators.contains_key(&callee)
-            && overloads.peek().is_some()
-            && overloads.all(|overload| crate::calls::formal_for(overload.formals(), at, &args[at]).is_some_and(is_out))
+        let overloads =
+            self.procedures.iter().filter(|procedure| procedure.ast.name.symbol == callee && !procedure.is_library);
+        let mut formals =
+            overloads.filter_map(|overload| crate::calls::formal_for(overload.formals(), at, &args[at])).peekable();
+        self.mutators.contains_key(&callee) && formals.peek().is_some() && formals.all(is_out)
     }
 
     /// Declares the variable without a value, if later assignments will initialise it and that could be told.

@@ -59,6 +59,7 @@ impl Checker<'_> {
             }
             Storage::Ref | Storage::ConstRef => {
                 let Some(init) = syntax.init else { return self.fail("a reference must be initialized") };
+                self.body.referenced_span = (syntax.storage == Storage::ConstRef).then_some(init.span);
                 let value = if syntax.storage == Storage::Ref { self.written_expr(init)? } else { self.expr(init)? };
                 let declared = syntax.ty.map_or(Ok(Ty::ANY), |ty| self.formal_type(ty))?;
                 if !self.instantiates(value.ty(), declared)? {
