@@ -113,8 +113,10 @@ pub enum Cleanup {
     /// Statements that declare nothing, so that every exit can have a copy.
     Code { owner: Option<Local>, code: Block },
     /// Checked again at every exit.
-    Action(Rc<dyn Fn(&mut Checker) -> Check<()>>),
+    Action(Action),
 }
+
+pub type Action = Rc<dyn Fn(&mut Checker) -> Check<()>>;
 
 impl Cleanup {
     pub fn owner(&self) -> Option<Local> {

@@ -162,7 +162,9 @@ impl Checker<'_> {
         let intent = procedure.ast.this_intent;
         let (shape, value) = match intent {
             _ if procedure.is_initializer() && this.is_type() => (Shape::Type(ty, Vec::new()), this),
-            Intent::Type => self.pass_as_is(self.type_only(this), &mut arguments.exprs)?,
+            Intent::Type => {
+                self.pass_as_is(if this.is_type() && this.ty() == ty { this } else { ty.into() }, &mut arguments.exprs)?
+            }
             Intent::Param => {
                 let converted = self.convert(this, ty)?;
                 self.pass_as_is(converted, &mut arguments.exprs)?
@@ -202,10 +204,6 @@ impl Checker<'_> {
         };
         arguments.shapes.push(shape);
         Ok(value)
-    }
-
-    fn type_only(&self, value: Value) -> Value {
-        if value.is_type() { value } else { value.ty().into() }
     }
 
     /// Passes a value so that the callee sees the same thing: a param as a param, a place as a place.

@@ -227,6 +227,15 @@ impl Checker<'_> {
             self.fit(&value, declared, intent, &procedure)?
         };
         let Some(fit) = fit.filter(|fit| !fit.actual.is_stream() || fit.formal == fit.actual) else { return Ok(None) };
+        // An inherited type method sees the class that declares it.
+        let fit = match (intent, fit.formal.class(), declared.aggregate()) {
+            (Intent::Type, Some(class @ ClassType { class: Some(own), .. }), Some(declaring))
+                if !procedure.is_initializer() =>
+            {
+                Fit { formal: ClassType { class: self.ancestor_matching(own, declaring)?, ..class }.into(), ..fit }
+            }
+            _ => fit,
+        };
         let stand_in = self.stand_in(&value, fit.formal, intent)?;
         self.bind_receiver(&procedure, stand_in)?;
         Ok(Some(fit))
@@ -265,7 +274,7 @@ impl Checker<'_> {
             return Ok((intent == Intent::Out).then_some(Fit { declared, ..Fit::exact(declared) }));
         }
         if intent == Intent::Type {
-            let formal = if self.is_subtype(actual, declared)? { Some(actual) } else { None };
+            let formal = self.is_subtype(actual, declared)?.then_some(actual);
             return Ok(formal.map(|formal| Fit { declared, ..Fit::exact(formal) }));
         }
         let takes_array = matches!(declared.kind(), TyKind::Family(Family::Any | Family::Array(_)));

@@ -74,7 +74,7 @@ impl Checker<'_> {
         let mut candidates = self.travelling_candidates(op);
         candidates.retain(|found| {
             !self.procedures[found.procedure].is_library
-                && !self.callers.last().is_some_and(|caller| caller.procedure == found.procedure)
+                && self.callers.last().is_none_or(|caller| caller.procedure != found.procedure)
         });
         self.try_call(&Call::function(op, positional(operands.to_vec())), &candidates)
     }

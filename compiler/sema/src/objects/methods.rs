@@ -47,7 +47,7 @@ impl Checker<'_> {
         let mut next = ty.aggregate();
         while let Some(applied) = next {
             candidates.extend(self.own_methods(applied, &name)?);
-            next = self.parent_of(applied)?;
+            next = self.parent_of(applied)?.filter(|_| !matches!(name.as_str(), "init" | "init="));
         }
         for candidate in self.travelling_candidates(name) {
             if !self.procedures[candidate.procedure].is_method() {

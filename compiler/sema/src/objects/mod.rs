@@ -1,6 +1,7 @@
 //! Records and classes: their declarations and generic instantiation.
 
 mod classes;
+mod creation;
 mod dispatch;
 mod drops;
 mod elision;
