@@ -95,7 +95,8 @@ proc _textCompare(const ref a, const ref b): int(32) do
   return steeple_text_compare(a._bytes, a._size, b._bytes, b._size);
 
 inline proc _textEquals(const ref a, const ref b): bool do
-  return a._size == b._size && (a._size == 0 || a._bytes[0] == b._bytes[0]) && (a._size <= 1 || _textCompare(a, b) == 0);
+  return a._size == b._size && (a._size == 0 || a._bytes[0] == b._bytes[0]) &&
+         (a._size <= 1 || _textCompare(a, b) == 0);
 
 proc _textHash(const ref text): uint do return steeple_text_hash(text._bytes, text._size);
 

@@ -139,7 +139,7 @@ proc argumentParser._find(spelling: string): borrowed _definition? {
 proc argumentParser._spell(made: borrowed _definition, const opts: [] string): void throws {
   for spelling in opts {
     if !spelling.startsWith("-") then
-      throw new ArgumentError("Use '-' or '--' to indicate opt flags. Use a positional argument for '" + spelling + "'");
+      throw new ArgumentError("'" + spelling + "' must start with '-' or '--', or be a positional argument");
     if _find(spelling) != nil then throw new ArgumentError("Option flag " + spelling + " is previously defined");
     made.spellings.pushBack(spelling);
   }
@@ -166,7 +166,8 @@ proc ref argumentParser.addOption(name: string, opts: [] string = spellingsOf(na
                                   defaultValue: ?t = none, help = "", visible = true,
                                   valueName: ?v = none): shared Argument throws {
   const made = define(_argumentKind.option, name, numArgs, required, defaultValue, help, visible, valueName);
-  if required && !made.defaults.isEmpty() then throw new ArgumentError("Required options do not support default values");
+  if required && !made.defaults.isEmpty() then
+    throw new ArgumentError("Required options do not support default values");
   _spell(made, opts);
   return _add(made);
 }
@@ -232,7 +233,8 @@ proc argumentParser._helpText(program: string): string {
       if known.kind == kind then usage += " " + if known.required then known.synopsis else "[" + known.synopsis + "]";
   const subcommands = _section("SUBCOMMANDS", subcommand, subcommand);
   if !subcommands.isEmpty() then usage += " [SUBCOMMAND]";
-  return usage + "\n\n" + _section("ARGUMENTS", positional, positional) + _section("OPTIONS", flag, option) + subcommands;
+  return usage + "\n\n" + _section("ARGUMENTS", positional, positional) +
+         _section("OPTIONS", flag, option) + subcommands;
 }
 
 // Parsing
@@ -328,7 +330,8 @@ proc argumentParser._take(known: borrowed _definition, const words: list(string)
   }
   var truth: bool;
   const hasValue = end > start + 1 && parseBool(words[start + 1], truth);
-  if !hasValue && known.least > 0 && end > start + 1 then throw new ArgumentError("Unrecognized value " + words[end - 1]);
+  if !hasValue && known.least > 0 && end > start + 1 then
+    throw new ArgumentError("Unrecognized value " + words[end - 1]);
   values.clear();
   if hasValue then values.pushBack(truth: string);
   else if known.least == 0 then values.pushBack(known.spellings.contains(words[start]): string);

@@ -9,7 +9,8 @@ record commDiagnostics {
     var opening = "(";
     for param i in 0..<__primitive("field count", commDiagnostics) {
       if __primitive("field value", this, i) != 0 {
-        writer.write(opening, __primitive("field name", commDiagnostics, i), " = ", __primitive("field value", this, i));
+        param name = __primitive("field name", commDiagnostics, i);
+        writer.write(opening, name, " = ", __primitive("field value", this, i));
         opening = ", ";
       }
     }

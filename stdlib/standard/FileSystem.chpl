@@ -48,9 +48,14 @@ proc locale.umask(mask: int): int {
   return setMask(mask: uint(32));
 }
 
-proc chown(name: string, uid: int, gid: int): void throws do _changePath("chown", _pathChange.chown, name, "", uid, gid);
+proc chown(name: string, uid: int, gid: int): void throws do
+  _changePath("chown", _pathChange.chown, name, "", uid, gid);
+
 proc remove(name: string): void throws do _changePath("remove", _pathChange.remove, name);
-proc rename(oldname: string, newname: string): void throws do _changePath("rename", _pathChange.rename, oldname, newname);
+
+proc rename(oldname: string, newname: string): void throws do
+  _changePath("rename", _pathChange.rename, oldname, newname);
+
 proc symlink(oldName: string, newName: string): void throws do
   _changePath("symlink", _pathChange.symlink, oldName, newName);
 
@@ -121,8 +126,8 @@ private proc entries(path: string, hidden: bool, dirs: bool, files: bool, listli
   try {
     for name in each(_askAboutPath("listDir", _pathQuery.listDir, path)) {
       const full = joinPath(path, name);
-      if (hidden || !name.startsWith(".")) && (listlinks || !isSymlink(full)) && (if isDir(full) then dirs else files) then
-        wanted += name + "\x00";
+      if (!hidden && name.startsWith(".")) || (!listlinks && isSymlink(full)) then continue;
+      if (if isDir(full) then dirs else files) then wanted += name + "\x00";
     }
   } catch e {
     warning(e.message());

@@ -128,10 +128,11 @@ private proc specimen(type t) ref {
   return nowhere.deref();
 }
 
-// A new value, which is not nil. For want of an initializer that reads, it starts as the default one, or from its fields.
+// A new value, never nil. For want of an initializer that reads, it starts as the default one, or from its fields.
 proc _deserializeNew(type t, reader, ref deserializer): t throws {
   type made = if isClassType(t) then t: class else t;
-  if (isRecordType(t) || isClassType(t)) && __primitive("method resolves", specimen(made), "init", reader, deserializer) {
+  if (isRecordType(t) || isClassType(t)) &&
+     __primitive("method resolves", specimen(made), "init", reader, deserializer) {
     return new made(reader=reader, deserializer=deserializer);
   } else if !isClassType(t) && (!isRecordType(t) || isDefaultInitializableType(t)) {
     var value: t;
@@ -168,7 +169,8 @@ private proc readField(type t, param i: int, ref parts) throws do
 proc _deserializeValue(ref x, reader, ref deserializer): void throws {
   if isNilableClassValue(x) then x = deserializer.deserializeType(reader, x.type);
   else if isClassValue(x) then __primitive("dispatch", "_deserializeObject", x.borrow(), reader, deserializer);
-  else if __primitive("method resolves", x, "deserialize", reader, deserializer) then x.deserialize(reader, deserializer);
+  else if __primitive("method resolves", x, "deserialize", reader, deserializer) then
+    x.deserialize(reader, deserializer);
   else _deserializeParts(x, reader, deserializer);
 }
 

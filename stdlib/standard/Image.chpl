@@ -71,7 +71,8 @@ private param fileHeaderSize = 14, infoHeaderSize = 40, pixelsPerMetre = 2835;
 private proc rowSize(columns: int): int do return (3 * columns + 3) / 4 * 4;
 
 private proc requireBmp(format: imageType): void throws {
-  if format != imageType.bmp then throw new IllegalArgumentError("format", format: string + " is not supported; use bmp");
+  if format != imageType.bmp then
+    throw new IllegalArgumentError("format", format: string + " is not supported; use bmp");
 }
 
 proc writeImage(image: string, format: imageType, pixels: [] pixelType): void throws {
