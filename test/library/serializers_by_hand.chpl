@@ -2,10 +2,17 @@
 
 use IO, JSON;
 
-class Base: writeSerializable {
+class Base: serializable {
   var id: int(8);
 
   proc init(id: int(8)) { this.id = id; }
+
+  proc init(reader: fileReader(?), ref deserializer) throws {
+    init this;
+    var fields = deserializer.startClass(reader, "Base");
+    id = fields.readField("id", int(8));
+    fields.endClass();
+  }
 
   override proc serialize(writer, ref serializer) throws {
     var fields = serializer.startClass(writer, "Base", 1);
@@ -75,5 +82,6 @@ proc check(const value) {
   roundTrip(value, binarySerializer, binaryDeserializer);
 }
 
+check(new Base(1));
 check(new shared Derived(2, true));
 check(new entry(3, 4, [5: int(8), 6: int(8)]));
