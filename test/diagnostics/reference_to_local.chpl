@@ -1,0 +1,6 @@
+record Point { var x: int; }
+proc escape() ref {
+  var p: Point;
+  return p.x; // error
+}
+writeln(escape());

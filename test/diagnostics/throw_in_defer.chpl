@@ -1,0 +1,6 @@
+proc cleanUp() throws {
+  defer { // error
+    throw new Error();
+  }
+}
+cleanUp();

@@ -1,0 +1,73 @@
+// Overrides, and the dynamic class of an object while it is built.
+class Shape {
+  var name = "shape";
+  proc area(): real { halt("abstract"); }
+  proc describe() do return name + " " + area():string;
+  proc scaled(factor: real) do return "shape by real";
+  proc tagged(tag) do return "shape " + tag:string;
+  proc clone(): owned Shape do return new Shape();
+  proc measure(out width: int, ref calls: int) throws { }
+  iter corners() { yield 0; }
+}
+class Rectangle: Shape {
+  var width, height: int;
+  override proc area(): real do return width * height;
+  override proc tagged(tag) do return "rectangle " + tag:string;
+  override proc clone(): owned Rectangle do return new Rectangle(name, width, height);
+  override proc measure(out width: int, ref calls: int) throws {
+    calls += 1;
+    if this.width < 0 then throw new Error("negative");
+    width = this.width;
+  }
+  override iter corners() { for i in 1..4 do yield i; }
+  // An overload, not an override.
+  proc scaled(factor) do return "rectangle by anything";
+}
+class Square: Rectangle {
+  proc init(side: int) { super.init("square", side, side); }
+  override proc describe() do return "[" + super.describe() + "]";
+  override proc scaled(factor: real) do return "square by real";
+}
+
+var shapes = [new Rectangle("rectangle", 2, 3):owned Shape, new Square(4):owned Shape];
+for shape in shapes {
+  writeln(shape.describe(), "; ", shape.scaled(2.0), "; ", shape.tagged(1), "; ", shape.tagged("x"));
+  var width, calls: int;
+  shape.measure(width, calls);
+  writeln(shape, " ", shape.clone().area(), " ", + reduce shape.corners(), " ", (width, calls));
+}
+try {
+  var broken: owned Shape = new Square(-1), width, calls: int;
+  broken.measure(width, calls);
+} catch e {
+  writeln(e.message());
+}
+
+class Base {
+  proc init() {
+    init this;
+    write("init:", who(), " ");
+  }
+  proc postinit() do write("base-postinit:", who(), " ");
+  proc who() do return "base";
+  proc type kind() do return this:string;
+}
+class Derived: Base {
+  var extra: int;
+  proc init() {
+    super.init();
+    write("before:", who(), " ");
+    init this;
+    write("after:", who(), " ");
+  }
+  proc postinit() do writeln("derived-postinit:", super.who());
+  override proc who() do return "derived";
+}
+var root: owned RootClass = new Derived();
+writeln(root, " ", (owned Base).kind(), " ", (borrowed Derived?).kind());
+
+class Parent { var x, y: real; }
+class Child: Parent { var z = x + y; }
+class Fixed { var id: int; proc init() { id = 7; } }
+class Extended: Fixed { var more: int; }
+writeln(new Child(1, 2), new Child(y = 5, z = 0), new Extended(3));

@@ -1,0 +1,4 @@
+module Chapter {
+  import super.title;
+  proc heading() do return "chapter of " + title;
+}

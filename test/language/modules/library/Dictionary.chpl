@@ -1,0 +1,2 @@
+const words = 3;
+writeln("start Dictionary");
