@@ -31,6 +31,26 @@ for n in [262144, 263169, 262144 + 769] {
   }
 }
 
+// A stencil that tests for the boundary, and one with short inner loops.
+{
+  const D = {1..515, 1..510}, U = [(i, j) in D] pick(i * 510 + j): real(32);
+  var Guarded, Blurred: [D] real(32);
+  for (i, j) in D do Guarded[i, j] = if i == 1 || i == 515 || j == 7 then -1 else U[i - 1, j] - 2 * U[i + 1, j];
+  for (i, j) in D.expand(-1) do
+    for (a, b) in {-1..1, -1..1} do Blurred[i, j] = 2 * Blurred[i, j] + U[i + a, j + b];
+  on gpu {
+    const X = U;
+    var G, B: [D] real(32);
+    forall (i, j) in D with (ref G) do
+      if i == 1 || i == 515 || j == 7 then G[i, j] = -1; else G[i, j] = X[i - 1, j] - 2 * X[i + 1, j];
+    expect("guarded", G, Guarded);
+    forall (i, j) in D.expand(-1) with (ref B) do
+      for a in -1..1 do
+        for b in -1..1 do B[i, j] = 2 * B[i, j] + X[i + a, j + b];
+    expect("blurred", B, Blurred);
+  }
+}
+
 // Accumulators that are read and written in separate statements, with stores between.
 {
   const D = {1..211, 1..97}, A = [(i, j) in D] pick(i * 97 + j);

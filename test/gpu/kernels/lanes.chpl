@@ -22,7 +22,7 @@ proc sparseRows(rows, longest) {
   }
 }
 
-for (rows, longest) in [(1, 700), (301, 0), (301, 5), (301, 19), (77, 40), (77, 90), (35, 170), (13, 999)] do
+for (rows, longest) in [(1, 700), (3, 9000), (301, 0), (301, 5), (301, 19), (77, 40), (77, 90), (35, 170), (13, 999)] do
   sparseRows(rows, longest);
 
 // Reductions that feed each other, a store between them, and a nested loop that rewrites the row.
@@ -51,6 +51,7 @@ proc centre(rows, n) {
   }
 }
 
+centre(3, 2501);
 centre(7, 333);
 centre(131, 17);
 

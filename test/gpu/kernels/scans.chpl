@@ -14,7 +14,7 @@ proc sums(type t, n) {
   }
 }
 
-for n in [0, 1, 255, 3839, 3840, 3841, 7680, 20011, 600011] do sums(int, n);
+for n in [0, 1, 255, 3839, 3840, 3841, 20011, 32 * 3840, 32 * 3840 + 1, 4200011] do sums(int, n);
 sums(real(32), 50021);
 sums(uint(8), 9001);
 
@@ -41,7 +41,7 @@ sums(uint(8), 9001);
 
 // Sums that round come out the same every time.
 on gpu {
-  const A = [i in 1..100003] 1.0 / (1 + pick(i, 1000)), First = + scan A;
+  const A = [i in 1..400009] 1.0 / (1 + pick(i, 1000)), First = + scan A;
   var differences = 0;
   for 1..3 {
     const Again = + scan A;

@@ -179,6 +179,11 @@ impl<'c> Body<'_, 'c> {
                 return self.with_bits(self.resize(value.into_int_value(), Type::U64, signed)?, to);
             }
             (Real { .. }, Int { signed, .. }) => {
+                if let Some(converted) =
+                    self.unit.gpu.and_then(|gpu| gpu.real_to_integer(self, value.into_float_value(), to).transpose())
+                {
+                    return converted;
+                }
                 let sign = if signed { "s" } else { "u" };
                 let name = format!("llvm.fpto{sign}i.sat.{}.{}", type_suffix(target), suffix(value));
                 return self.call_for(&name, target, &[value]);

@@ -11,8 +11,8 @@ use super::memory::Value;
 use super::{Body, Exit};
 use crate::error::{Result, malformed};
 
-/// LLVM unrolls a GPU's loops less than the vendors' compilers do, which take short ones this many turns at a time.
-const UNROLLED_TURNS: u32 = 4;
+/// Left to itself LLVM unrolls too little for a GPU thread to have several loads in flight.
+const UNROLLED_TURNS: u32 = 8;
 const SHORT_LOOP_NODES: usize = 200;
 
 fn is_short_and_straight(body: &[Stmt]) -> bool {

@@ -10,7 +10,7 @@ use std::sync::Once;
 use inkwell::GlobalVisibility;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, InitializationConfig, Target};
-use inkwell::values::{FunctionValue, InstructionValue, IntValue, PointerValue};
+use inkwell::values::{BasicValueEnum, FloatValue, FunctionValue, InstructionValue, IntValue, PointerValue};
 use steeple_ir::{Kernel, Type};
 
 use crate::debug::Emission;
@@ -72,6 +72,15 @@ pub trait Gpu: Threads {
     fn mark_kernel(&self, unit: &Unit, kernel: FunctionValue, limits: &Kernel);
     fn mark_atomic<'c>(&self, _unit: &Unit<'c>, _update: InstructionValue<'c>) -> Result<()> {
         Ok(())
+    }
+    /// A saturating conversion, where the device has a better one than LLVM's expansion.
+    fn real_to_integer<'c>(
+        &self,
+        _body: &mut Body<'_, 'c>,
+        _real: FloatValue<'c>,
+        _to: Type,
+    ) -> Result<Option<BasicValueEnum<'c>>> {
+        Ok(None)
     }
     /// The math library's name for a function of `math.h`.
     fn math_symbol(&self, name: &str, bits: u8) -> String;

@@ -3,8 +3,8 @@
 use inkwell::llvm_sys::{LLVMCallConv, core};
 use inkwell::module::Module;
 use inkwell::targets::FileType;
-use inkwell::values::{AsValueRef, BasicValue, FunctionValue, IntValue};
-use inkwell::{GlobalVisibility, OptimizationLevel};
+use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, FloatValue, FunctionValue, IntValue};
+use inkwell::{FloatPredicate, GlobalVisibility, OptimizationLevel};
 use steeple_ir::{Kernel, Linkage, Program, Type};
 
 use super::{AXES, Coordinate, Gpu, Threads, register_targets, shuffle_by_words};
@@ -134,6 +134,21 @@ impl Gpu for Nvptx<'_> {
         if let Some(blocks) = limits.resident_blocks {
             unit.add_setting(kernel, "nvvm.minctasm", &blocks.to_string());
         }
+    }
+
+    /// PTX's `cvt` saturates, but does not always make a NaN zero.
+    fn real_to_integer<'c>(
+        &self,
+        body: &mut Body<'_, 'c>,
+        real: FloatValue<'c>,
+        to: Type,
+    ) -> Result<Option<BasicValueEnum<'c>>> {
+        let names = [(Type::I32, "i"), (Type::U32, "ui"), (Type::I64, "ll"), (Type::U64, "ull")];
+        let Some((_, target)) = names.into_iter().find(|&(ty, _)| ty == to) else { return Ok(None) };
+        let source = if real.get_type() == body.unit.context.f32_type() { "f" } else { "d" };
+        let integer = body.call_for_int(&format!("llvm.nvvm.{source}2{target}.rz"), to, &[real.into()])?;
+        let is_nan = body.builder.build_float_compare(FloatPredicate::UNO, real, real, "")?;
+        Ok(Some(body.builder.build_select(is_nan, integer.get_type().const_zero(), integer, "")?))
     }
 
     fn math_symbol(&self, name: &str, bits: u8) -> String {

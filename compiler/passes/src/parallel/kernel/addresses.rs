@@ -26,44 +26,35 @@ pub fn wide_alignment(e: &Emitter, region: Local) -> Option<u8> {
     (types.size(element) > 0 && alignment > types.align(element)).then_some(alignment as u8)
 }
 
-/// The pointer type through which each region is accessed.
-#[derive(Default)]
-pub struct Promises {
-    types: FxHashMap<Local, Type>,
-}
-
-impl Promises {
-    /// The test must also require that the regions be disjoint, if they are to be constant.
-    pub fn new(e: &mut Emitter, regions: &[Region], test: &mut LaunchTest, [constant, wide]: [bool; 2]) -> Promises {
-        let mut types = FxHashMap::default();
-        for region in regions {
-            let pointer = e.place(region.pointer);
-            let align = wide_alignment(e, region.pointer).filter(|_| wide);
-            align.into_iter().for_each(|align| test.require(pointer.to(Type::I64).and(i64::from(align - 1)).equals(0)));
-            let kind = PointerKind::Proven { is_constant: constant && !region.written, align: align.unwrap_or(1) };
-            let element = e.deref(pointer).ty;
-            types.insert(region.pointer, e.program.types.pointer(element, kind));
-        }
-        Promises { types }
+/// Marks the accesses of each region with what the test proves of it. The test must also require that the regions be
+/// disjoint, if those that are only read are to be `constant`.
+pub fn promise(
+    e: &mut Emitter,
+    survey: &Survey,
+    regions: &[Region],
+    parallel: Parallel,
+    test: &mut LaunchTest,
+    [constant, wide]: [bool; 2],
+) -> Parallel {
+    let mut proven = FxHashMap::default();
+    for region in regions {
+        let pointer = e.place(region.pointer);
+        let align = wide_alignment(e, region.pointer).filter(|_| wide);
+        align.into_iter().for_each(|align| test.require(pointer.to(Type::I64).and(i64::from(align - 1)).equals(0)));
+        let kind = PointerKind::Proven { is_constant: constant && !region.written, align: align.unwrap_or(1) };
+        let element = e.deref(pointer).ty;
+        proven.insert(region.pointer, e.program.types.pointer(element, kind));
     }
-
-    /// A pointer to an element of a region, with what is promised of it.
-    pub fn pointer(&self, region: Local, pointer: Expr) -> Expr {
-        self.types.get(&region).map_or(pointer.clone(), |&ty| pointer.cast(ty))
-    }
-
-    pub fn apply(&self, types: &Types, survey: &Survey, parallel: Parallel) -> Parallel {
-        edit_blocks(parallel, |block| {
-            rewrite_nodes(block, &mut |node| {
-                if let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node
-                    && let Some(address) = survey.pointer(types, pointer)
-                    && address.is_element
-                {
-                    *pointer = self.pointer(address.region, pointer.clone());
-                }
-            })
+    edit_blocks(parallel, |block| {
+        rewrite_nodes(block, &mut |node| {
+            if let NodeMut::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node
+                && let Some(address) = survey.pointer(e.types(), pointer)
+                && address.is_element
+            {
+                *pointer = pointer.to(proven[&address.region]);
+            }
         })
-    }
+    })
 }
 
 /// Whether stores hold back several loads from regions that are only read, or one such load in an inner loop.

@@ -9,7 +9,6 @@ use std::slice;
 
 use steeple_ir::*;
 
-use super::addresses::Promises;
 use super::interleave::Iteration;
 use super::launch_test::LaunchTest;
 use super::statements::{assigned_outside, block_may_leave, has_effects, has_loops, size};
@@ -21,8 +20,6 @@ use crate::parallel::hoist::Region;
 
 /// The threads form a square of this side.
 const SIDE: i64 = 16;
-/// One block works while another waits at a barrier.
-const RESIDENT_BLOCKS: u32 = 2;
 const WIDEST_LOAD: i64 = 16;
 const SHARED_BYTES: i64 = 44 * 1024;
 /// The most nodes in a turn for the larger rectangles and for any, and in the rest of the body.
@@ -45,6 +42,8 @@ pub struct Plan {
     rectangle: [i64; 2],
     /// How many turns are staged at once.
     depth: i64,
+    /// Registers suffice for two blocks to a multiprocessor, so that one works while the other waits.
+    is_narrow: bool,
     pub test: LaunchTest,
 }
 
@@ -79,7 +78,7 @@ pub fn plan(e: &mut Emitter, survey: &Survey, regions: &[Region], parallel: &Par
         test.require(rows.extent.at_most(&columns.extent).above(LEAST_EXTENT - 1));
         test.require(total.above(LEAST_TILES * SIDE * SIDE * rectangle[0] * rectangle[1] - 1));
         test.require(count.above(depth - 1));
-        Some(Plan { row_axis, at, staged, turn, count: count.clone(), rectangle, depth, test })
+        Some(Plan { row_axis, at, staged, turn, count: count.clone(), rectangle, depth, is_narrow: widest <= 4, test })
     })
 }
 
@@ -115,10 +114,10 @@ struct Cell {
     iteration: Iteration,
 }
 
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan, promises: &Promises) {
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan) {
     let Parallel { axes, body, .. } = builder.parts.parallel;
     let Stmt::Counted { position: inner, body: unstaged, .. } = &body[plan.at] else { return };
-    builder.resident_blocks = Some(RESIDENT_BLOCKS);
+    builder.resident_blocks = Some(if plan.is_narrow { 2 } else { 1 });
     tile::launch(e, builder, plan.row_axis, plan.rectangle.map(|count| count * SIDE), SIDE * SIDE, |e, tile| {
         // A warp takes four threads' rows and eight threads' columns.
         let (warp, lane) = (tile.thread.over(32), tile.thread.modulo(32));
@@ -135,7 +134,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan, promises:
             }
         }
         let staged_turns = e.bind(plan.count.and(-plan.depth));
-        Turns { plan, tile, shares: &shares, cells: &cells, inner: *inner }.run_staged(e, promises, &staged_turns);
+        Turns { plan, tile, shares: &shares, cells: &cells, inner: *inner }.run_staged(e, &staged_turns);
         e.counted(plan.count.minus(&staged_turns), |e, turn| {
             let position = e.define(staged_turns.plus(turn));
             cells.iter().for_each(|cell| cell.at_turn(*inner, position).emit(e, unstaged));
@@ -171,30 +170,27 @@ impl Turns<'_> {
     }
 
     /// Runs a positive multiple of the depth, with two halves of each buffer in use by turns.
-    fn run_staged(&self, e: &mut Emitter, promises: &Promises, count: &Expr) {
+    fn run_staged(&self, e: &mut Emitter, count: &Expr) {
         let Turns { plan, tile, .. } = *self;
         let turns = Side { position: self.inner, start: 0.expr(), length: plan.depth, extent: None };
         let buffer = |load| {
             let across = [&tile.rows, &tile.columns][self.side_of(load)];
-            Buffer::new(e, tile, load, promises, [&turns, across], padding(load), 2)
+            Buffer::new(e, tile, load, [&turns, across], padding(load), 2)
         };
         let buffers: Vec<_> = plan.staged.iter().map(buffer).collect();
-        let fetch = |e: &mut Emitter, turn: &Expr| -> Vec<_> {
+        let fetch = |e: &mut Emitter, turn: &Expr| -> Vec<Vec<_>> {
             let pairs = plan.staged.iter().zip(&buffers);
             pairs.map(|(load, buffer)| buffer.fetch(e, &turn.times(&load.offset.terms[&self.inner]))).collect()
         };
-        let store = |e: &mut Emitter, half: &Expr, fetched: Vec<Vec<Expr>>| {
-            buffers.iter().zip(fetched).for_each(|(buffer, values)| buffer.store(e, half, values));
-            barrier(e);
-        };
         let fetched = fetch(e, &0.expr());
-        store(e, &Expr::int(0, Type::U32), fetched);
         e.counted(count.over(plan.depth), |e, round| {
             let (first, half) = (e.bind(round.times(plan.depth)), e.bind(round.to(Type::U32).and(1).times(plan.depth)));
+            buffers.iter().zip(&fetched).for_each(|(buffer, values)| buffer.store(e, &half, values));
+            // Before the barrier, or an assembler that is short of registers would put these loads off to the end.
             let next = e.bind(first.plus(plan.depth).at_most(count.minus(plan.depth)));
-            let fetched = fetch(e, &next);
+            fetched.concat().iter().zip(fetch(e, &next).concat()).for_each(|(held, value)| e.assign(held, value));
+            barrier(e);
             (0..plan.depth).for_each(|step| self.run_one(e, &buffers, &first, &half, step));
-            store(e, &half.op(BinaryOp::Xor, plan.depth), fetched);
         });
     }
 

@@ -2,29 +2,66 @@
 //!
 //! Iterations are independent, so this needs no proof that their accesses do not alias.
 
+use std::collections::BTreeSet;
 use std::slice;
 
 use rustc_hash::FxHashSet;
-use steeple_ir::visit::{NodeMut, walk_locals};
+use steeple_ir::visit::{Node, NodeMut, walk_locals};
 use steeple_ir::*;
 
-use super::statements::{assigned_outside, has_loops, size};
-use super::survey::Survey;
-use crate::emit::Emitter;
+use super::statements::{assigned_outside, halts};
+use super::survey::{Survey, Use};
+use crate::emit::{Emitter, Operand};
 
-/// The most nodes in a body that is worth copying.
-const SHORT_BODY: usize = 400;
+/// The most operations in a body that is worth copying, once its short loops are unrolled.
+const SHORT_BODY: i64 = 300;
 /// The largest value that is loaded ahead of the statement that uses it.
 const LOADED_BYTES: u64 = 32;
 
 pub fn is_possible(survey: &Survey, parallel: &Parallel) -> bool {
-    size(&parallel.body) <= SHORT_BODY && !(has_loops(&parallel.body) || survey.is_partial || survey.communicates)
+    !(survey.is_partial || survey.communicates) && unrolled_size(&parallel.body) <= SHORT_BODY
+}
+
+/// Counts statements and operations. An address counts for little, since the copies share most of it.
+fn unrolled_size(block: &[Stmt]) -> i64 {
+    fn operations(node: Node) -> i64 {
+        let mut count = match node {
+            Node::Place(Place { kind: PlaceKind::Deref(_), .. }) => return 2,
+            Node::Expr(Expr { kind: ExprKind::Math(..), .. }) => 10,
+            Node::Expr(Expr { kind: ExprKind::Binary(..) | ExprKind::Select(..), .. }) => 1,
+            _ => 0,
+        };
+        node.for_each_child(|child| count += operations(child));
+        count
+    }
+    let size = |stmt: &Stmt| {
+        let turns = match stmt {
+            Stmt::Counted { count, .. } => count.as_int().unwrap_or(i64::MAX),
+            Stmt::Loop(..) | Stmt::Parallel(_) => i64::MAX,
+            _ => 1,
+        };
+        let mut count = 0;
+        stmt.for_each_operand(|node| count += operations(node));
+        stmt.for_each_block(|inner| count += if halts(inner) { 0 } else { unrolled_size(inner) });
+        count.max(1).saturating_mul(turns).clamp(0, SHORT_BODY + 1)
+    };
+    block.iter().map(size).sum()
+}
+
+/// The bytes of one element from each region that the loop uses in this way.
+pub fn streamed_bytes(e: &Emitter, survey: &Survey, kind: Use) -> u64 {
+    let moving = survey.accesses.iter().filter(|access| access.kind == kind);
+    let regions: FxHashSet<_> = moving.map(|access| access.address.region).collect();
+    regions.into_iter().map(|region| e.types().size(e.deref(e.place(region)).ty)).sum()
 }
 
 /// One iteration among several, with its own names for what the body declares.
 #[derive(Clone, Default)]
 pub struct Iteration {
     pub names: Renaming,
+    /// A `Bool`, if the iteration may be a repetition that only fills the batch. Then the body must have no effects,
+    /// and the variables that iterations share keep their values.
+    pub is_repeated: Option<Expr>,
 }
 
 impl Iteration {
@@ -55,9 +92,38 @@ pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
             e.push(stmt);
         }
     });
-    for step in steps(&body) {
-        iterations.iter_mut().for_each(|iteration| iteration.emit(e, step));
+    let mut shared = assigned_outside(&body);
+    shared.retain(|local| !iterations.iter().all(|iteration| iteration.names.locals.contains_key(local)));
+    for step in steps(&body, &shared) {
+        if let [Stmt::If { condition, then, otherwise }] = step
+            && otherwise.is_empty()
+            && halts(then)
+        {
+            check_together(e, condition, step, iterations);
+            continue;
+        }
+        let changed = BTreeSet::from_iter(assigned_outside(step).intersection(&shared).copied());
+        for iteration in &mut *iterations {
+            let Some(is_repeated) = iteration.is_repeated.clone() else {
+                iteration.emit(e, step);
+                continue;
+            };
+            let saved: Vec<_> = changed.iter().map(|local| (e.bind(e.place(*local)), e.place(*local))).collect();
+            iteration.emit(e, step);
+            saved.iter().for_each(|(old, place)| e.assign(place, is_repeated.choose(old, place)));
+        }
     }
+}
+
+/// One branch for all iterations, since LLVM would move each one's loads down past the checks of the others.
+fn check_together(e: &mut Emitter, condition: &Expr, check: &[Stmt], iterations: &mut [Iteration]) {
+    let any_fails = e.variable(Expr::bool(false));
+    let gather = [Stmt::Assign(any_fails.clone(), any_fails.or(condition))];
+    iterations.iter_mut().for_each(|iteration| iteration.emit(e, &gather));
+    e.when(any_fails, |e| {
+        iterations.iter_mut().for_each(|iteration| iteration.emit(e, check));
+        e.push(Stmt::Unreachable);
+    });
 }
 
 /// Gives each load from memory that a node always makes a statement of its own.
@@ -75,8 +141,7 @@ fn load_ahead(e: &mut Emitter, mut node: NodeMut) {
 }
 
 /// Cuts the body as finely as it can, keeping all uses of each variable that the iterations share in one step.
-fn steps(body: &[Stmt]) -> Vec<&[Stmt]> {
-    let shared = assigned_outside(body);
+fn steps<'a>(body: &'a [Stmt], shared: &FxHashSet<Local>) -> Vec<&'a [Stmt]> {
     let mentions = body.iter().map(|stmt| {
         let mut found = FxHashSet::default();
         walk_locals(slice::from_ref(stmt), &mut |local| found.extend(shared.get(local).copied()));

@@ -2,14 +2,13 @@
 
 use steeple_ir::*;
 
-use super::Builder;
+use super::{Builder, WARP};
 use crate::emit::{Emitter, Operand};
 use crate::parallel::outline::Closure;
 
 const WAIT: i64 = 1;
 const UNCOUNTED: i64 = 2;
 
-const WARP: i64 = 32;
 const MAX_BLOCK_DEPTH: i64 = 64;
 /// Along x the limit is on threads, which AMD counts in 32 bits. Along y and z it is on blocks.
 const MAX_THREADS_ACROSS: i64 = i32::MAX as i64;
@@ -41,16 +40,20 @@ impl Builder<'_> {
             ("flags", flags.to(Type::U32)),
         ];
         let launch = e.record("Launch", fields);
-        let mut args = vec![e.spill(launch), e.address(&e.member(&params, 0)), threads.clone()];
+        let mut args =
+            vec![e.spill(launch), e.address(&e.member(&params, 0)), threads.clone(), self.row_threads.expr()];
         args.extend(extents);
-        e.helper("launch_box", args, |e, args| launch_box(e, &args[0], &e.deref(&args[1]), &args[2], &args[3..]));
+        e.helper("launch_box", args, |e, args| {
+            launch_box(e, &args[0], &e.deref(&args[1]), [&args[2], &args[3]], &args[4..])
+        });
     }
 }
 
-/// A warp's width of x and the rest on y and z, except that threads which one axis cannot use go to the others.
-fn block_shape(e: &mut Emitter, threads: &Expr, extents: &[Expr]) -> [Expr; 3] {
+/// A row's threads on x and the rest on y and z, except that threads which one axis cannot use go to the others.
+fn block_shape(e: &mut Emitter, [threads, row_threads]: [&Expr; 2], extents: &[Expr]) -> [Expr; 3] {
     let mut fit = |room: Expr, axis: usize| e.bind(room.at_most(&extents[axis]).at_least(1));
-    let x = fit(threads.at_most(WARP), 0);
+    let x = fit(threads.at_most(row_threads), 0);
+    let x = x.above(WARP).choose(x.over_up(WARP).times(WARP).at_most(threads), &x);
     let y = fit(threads.over(&x), 1);
     let z = fit(threads.over(x.times(&y)).at_most(MAX_BLOCK_DEPTH), 2);
     let rows = y.times(&z);
@@ -58,7 +61,7 @@ fn block_shape(e: &mut Emitter, threads: &Expr, extents: &[Expr]) -> [Expr; 3] {
     [e.bind(rows.above(1).and(x.above(WARP)).choose(x.and(-WARP), &x)), y, z]
 }
 
-fn launch_box(e: &mut Emitter, launch: &Expr, origin: &Place, threads: &Expr, extents: &[Expr]) {
+fn launch_box(e: &mut Emitter, launch: &Expr, origin: &Place, threads: [&Expr; 2], extents: &[Expr]) {
     let block = block_shape(e, threads, extents);
     let limits = [MAX_THREADS_ACROSS.over(&block[0]).at_least(1), MAX_BLOCKS_DOWN.expr(), MAX_BLOCKS_DOWN.expr()];
     let spans = [0, 1, 2].map(|axis| e.bind(limits[axis].times(&block[axis])));

@@ -1,5 +1,6 @@
 //! What a specialised kernel assumes, and the host code that tests it before each launch.
 
+use rustc_hash::FxHashMap;
 use steeple_ir::*;
 
 use super::linear::Linear;
@@ -14,6 +15,9 @@ const MAX_LITERAL: u64 = 1 << 32;
 pub fn real(value: f64) -> Expr {
     Expr::new(ExprKind::Real(value.to_bits()), Type::F64)
 }
+
+/// The invariant first and last values of some positions.
+pub type Ranges = FxHashMap<Local, [Expr; 2]>;
 
 /// `base + literal + Σ coefficient × position` is within `bounds` for all the literals and positions.
 #[derive(Clone)]
@@ -56,12 +60,33 @@ impl LaunchTest {
     /// Requires that a form stay within inclusive `F64` bounds. Does nothing if the host cannot tell.
     #[must_use]
     pub fn require_within(&mut self, types: &Types, survey: &Survey, form: &Linear, bounds: [Expr; 2]) -> Option<()> {
-        let term =
-            |(position, coefficient): (_, &Expr)| Some([coefficient.clone(), survey.extents.get(position)?.clone()]);
-        let terms = form.terms.iter().map(term).collect::<Option<_>>()?;
+        self.require_within_for(types, survey, form, bounds, &Ranges::default())
+    }
+
+    /// As `require_within`, where some positions have only these values.
+    #[must_use]
+    pub fn require_within_for(
+        &mut self,
+        types: &Types,
+        survey: &Survey,
+        form: &Linear,
+        bounds: [Expr; 2],
+        ranges: &Ranges,
+    ) -> Option<()> {
+        let (mut base, mut terms) = (form.base.clone(), Vec::new());
+        for (position, coefficient) in &form.terms {
+            let extent = match ranges.get(position) {
+                Some([first, last]) => {
+                    base = base.plus(first.times(coefficient));
+                    last.minus(first).plus(1)
+                }
+                None => survey.extents.get(position)?.clone(),
+            };
+            terms.push([coefficient.clone(), extent]);
+        }
         (form.literal.unsigned_abs() <= MAX_LITERAL).then_some(())?;
         self.require_provisos(types, survey, form)?;
-        self.add_span(Span { base: form.base.clone(), literals: [form.literal; 2], terms, bounds });
+        self.add_span(Span { base, literals: [form.literal; 2], terms, bounds });
         Some(())
     }
 

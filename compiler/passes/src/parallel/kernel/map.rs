@@ -1,34 +1,32 @@
 //! A kernel with no accumulators: a thread for each iteration, or for each few.
 
-use rustc_hash::FxHashSet;
 use steeple_ir::*;
 
-use super::statements::size;
+use super::interleave::{Iteration, streamed_bytes};
+use super::statements::{assigned_outside, breaks_out, halts, has_effects, has_loops, size};
 use super::survey::{Survey, Use};
-use super::{Builder, Thread, interleave};
+use super::{Builder, Thread, WARP, interleave};
 use crate::emit::{Emitter, Operand, product};
 use crate::parallel::parts::{Parts, unflatten, values};
 
-/// A thread should have this many bytes on their way from memory, or to it, in at most so many iterations.
+/// A thread should have this many bytes on their way from memory, or to it.
 const BYTES_IN_FLIGHT: u64 = 16;
-const LARGEST_BATCH: i64 = 4;
 /// The most nodes in a body that does little but store.
-const FILL: usize = 24;
+const FILL: usize = 40;
 /// A smaller loop needs all the threads that it can get.
 const LEAST_BATCHED: i64 = 1 << 18;
+const LONG_ROW: i64 = 128;
 /// In one dimension, the iterations of a batch lie this far apart.
 const SPACING: i64 = 256;
 
 pub fn wanted_batch(e: &Emitter, survey: &Survey, parallel: &Parallel) -> i64 {
-    let bytes = |kind| -> u64 {
-        let moving = survey.accesses.iter().filter(|access| access.kind == kind && access.is_certain);
-        let regions: FxHashSet<_> = moving.map(|access| access.address.region).collect();
-        regions.into_iter().map(|region| e.types().size(e.deref(e.place(region)).ty)).sum()
-    };
-    let (loaded, stored) = (bytes(Use::Load), bytes(Use::Store));
-    let is_starved = loaded > 0 && loaded < BYTES_IN_FLIGHT;
-    let only_fills = loaded == 0 && stored > 0 && stored < BYTES_IN_FLIGHT && size(&parallel.body) <= FILL;
-    if is_starved || only_fills { LARGEST_BATCH } else { 1 }
+    let [loaded, stored] = [Use::Load, Use::Store].map(|kind| streamed_bytes(e, survey, kind));
+    let only_fills = loaded == 0 && size(&parallel.body) <= FILL;
+    match if only_fills { stored } else { loaded } {
+        1..=2 => 8,
+        3..BYTES_IN_FLIGHT => 4,
+        _ => 1,
+    }
 }
 
 pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
@@ -74,6 +72,8 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
     });
     let (kernel, threads) = builder.outline(e, &body);
     let extents = [0, 1, 2].map(|axis| extents.get(axis).cloned().unwrap_or(1.expr()));
+    // Inner loops find more in the cache when a block is square; memory prefers long rows.
+    builder.row_threads = if batch.is_none() && has_loops(&builder.parts.parallel.body) { WARP } else { LONG_ROW };
     builder.launch(e, &kernel, extents, &threads, true);
 }
 
@@ -118,6 +118,26 @@ impl Batch {
                 e.assign(&position, position.plus(self.spacing));
             });
         };
-        e.branch(is_whole, |e| interleave::run_at(e, parts.parallel, &whole), one_by_one);
+        let Some((before, condition, usual)) = usual_path(&parts.parallel.body) else {
+            return e.branch(is_whole, |e| interleave::run_at(e, parts.parallel, &whole), one_by_one);
+        };
+        let is_usual = e.variable(is_whole);
+        e.when(&is_usual, |e| {
+            let mut iterations: Vec<_> = whole.iter().map(|at| Iteration::new(e, &parts.parallel.axes, at)).collect();
+            let tests = [before, &[Stmt::Assign(is_usual.clone(), is_usual.and(condition))]].concat();
+            interleave::run(e, &tests, &mut iterations);
+            e.when(&is_usual, |e| interleave::run(e, usual, &mut iterations));
+        });
+        e.when(is_usual.negated(), one_by_one);
     }
+}
+
+/// For a body that is mostly one side of a final branch, as when a stencil leaves out the boundary: the statements
+/// before the branch, which may safely run twice, the condition for that side, and the side.
+fn usual_path(body: &[Stmt]) -> Option<(&[Stmt], Expr, &[Stmt])> {
+    let (Stmt::If { condition, then, otherwise }, before) = body.split_last()? else { return None };
+    let (condition, usual) =
+        if size(then) >= size(otherwise) { (condition.clone(), then) } else { (condition.negated(), otherwise) };
+    let can_repeat = !(has_effects(before) || breaks_out(before)) && assigned_outside(before).is_empty();
+    (can_repeat && !halts(usual)).then_some((before, condition, usual))
 }

@@ -35,6 +35,8 @@ use crate::emit::{Emitter, Operand, product};
 /// The most threads that `steeple_plan` gives a block, and that any device does.
 const PLANNED_THREADS: u32 = 256;
 const MAX_THREADS: u32 = 1024;
+/// Every device's warps have at least this many lanes.
+const WARP: i64 = 32;
 
 #[derive(Default)]
 pub struct KernelNames {
@@ -62,9 +64,11 @@ struct Builder<'a> {
     threads: Option<Expr>,
     /// The three positions at which a launch's grid starts: the first field of every kernel's parameters.
     grid_origin: Local,
-    /// The schedule makes threads wait for each other.
-    is_cooperative: bool,
+    /// The most threads in a block, if the schedule makes them wait for each other.
+    team_size: Option<u32>,
     resident_blocks: Option<u32>,
+    /// How many of a block's threads lie along x, if the launch has rows.
+    row_threads: i64,
 }
 
 /// What all kernels of one loop share.
@@ -127,8 +131,9 @@ impl Context<'_> {
             narrowed: self.narrowed,
             threads: parallel.gpu.block_size.clone().or(default_size),
             grid_origin: self.grid_origin,
-            is_cooperative: false,
+            team_size: None,
             resident_blocks: None,
+            row_threads: WARP,
         }
     }
 }
@@ -136,18 +141,19 @@ impl Context<'_> {
 impl Builder<'_> {
     /// For a schedule whose blocks work together, and have this size.
     fn cooperate(&mut self, threads: i64) {
-        (self.threads, self.is_cooperative) = (Some(threads.expr()), true);
+        (self.threads, self.team_size) = (Some(threads.expr()), u32::try_from(threads).ok());
     }
 
     /// The most threads that a block can have, if that is less than the device's limit.
     fn launch_bound(&self) -> Option<u32> {
         let Some(threads) = &self.threads else { return Some(PLANNED_THREADS) };
-        threads.as_int().and_then(|size| u32::try_from(size).ok()).filter(|size| (1..=MAX_THREADS).contains(size))
+        let size = threads.as_int().and_then(|size| u32::try_from(size).ok());
+        size.filter(|size| (1..=MAX_THREADS).contains(size)).or(self.team_size)
     }
 
     /// Returns the kernel and its block size.
     fn outline(&self, e: &mut Emitter, body: &Block) -> (Closure, Expr) {
-        let cooperative = self.is_cooperative || self.parts.has_state() || self.captures.effects.cooperative;
+        let cooperative = self.team_size.is_some() || self.parts.has_state() || self.captures.effects.cooperative;
         let linkage = Linkage::Kernel(Kernel {
             launch_bound: self.launch_bound(),
             resident_blocks: self.resident_blocks,

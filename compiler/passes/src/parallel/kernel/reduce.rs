@@ -3,16 +3,21 @@
 
 use steeple_ir::*;
 
+use super::interleave::streamed_bytes;
 use super::stride::Stride;
+use super::survey::{Survey, Use};
 use super::{Builder, MAX_THREADS, Scratch, Thread, ask, barrier, resident_blocks, shared_memory};
 use crate::emit::{Emitter, Operand};
 use crate::parallel::outline::Closure;
 use crate::parallel::parts::Parts;
 
-/// How many iterations of a short body a thread has in flight.
-pub const BATCH: i64 = 4;
 /// The shared memory that the folding takes, leaving the rest to the loop's body.
 const SHARED_BYTES: u64 = 12 * 1024;
+
+/// How many iterations of a short body a thread should have in flight.
+pub fn wanted_batch(e: &Emitter, survey: &Survey) -> i64 {
+    if (1..=4).contains(&streamed_bytes(e, survey, Use::Load)) { 8 } else { 4 }
+}
 
 /// Also runs a loop with no accumulators, whose every thread must run `start` and `finish`.
 pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {

@@ -1,9 +1,12 @@
 //! Scans in one pass over memory, by decoupled look-back (Merrill and Garland, 2016).
 //!
 //! A block takes a tile, which passes through shared memory so that threads read and write neighbouring positions,
-//! yet each folds a run of consecutive ones: the operation need not commute. The block publishes its tile's total,
-//! finds the nearest earlier tile that has published a prefix, and appends the totals in between from left to right.
-//! That is the same chain of operations whichever tile it finds, so reals get the same bits on every run.
+//! yet each folds a run of consecutive ones: the operation need not commute.
+//!
+//! Consecutive tiles form stretches. A block publishes its tile's total, and folds those before it in its stretch; the
+//! last publishes the stretch's total. It then finds the nearest earlier stretch that has published a prefix, and
+//! appends the totals in between from left to right. That is the same chain of operations whichever stretch it finds,
+//! so reals get the same bits on every run. Such a chain over single tiles would be too slow for the memory.
 
 use steeple_ir::*;
 
@@ -12,15 +15,15 @@ use crate::emit::{Emitter, Operand};
 use crate::parallel::parts::{Parts, unflatten, values};
 
 const MOST_THREADS: i64 = 256;
-const SHARED_BYTES: i64 = 36 * 1024;
+const SHARED_BYTES: i64 = 35 * 1024;
 /// Odd, so that the runs start in different banks.
-const LONGEST_RUN: i64 = 15;
-/// How many earlier tiles a block looks at together.
-const WINDOW: i64 = 128;
+const LONGEST_RUN: i64 = 31;
+/// The tiles in a stretch, and the earlier stretches that a block looks at together.
+const WINDOW: i64 = 32;
 /// The threads' totals are scanned in groups of this many.
 const GROUP: i64 = 16;
 
-/// A tile's record is the words of a state, each beside one of these marks in a `U64`. So a reader needs no fence: it
+/// A record is the words of a state, each beside one of these marks in a `U64`. So a reader needs no fence: it
 /// has a whole state when all the marks agree.
 const NOTHING: i64 = 0;
 const TOTAL: i64 = 1;
@@ -31,19 +34,20 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, scan: &Scan) {
     let bytes = e.types().size(parts.state).max(1) as i64;
     let room = (SHARED_BYTES / bytes).max(6);
     let threads = 1 << (room / 3).min(MOST_THREADS).ilog2();
-    let run = ((room / threads - 3).max(0) | 1).min(LONGEST_RUN);
+    let run = ((room / threads - 2).max(0) | 1).min(LONGEST_RUN);
     let words = (bytes + 3) / 4;
     let record = e.program.types.array(Type::U64, words as u32);
     let (scratch, is_clearing) = (Scratch::declare(e, record), e.declare(Type::BOOL));
-    let tiles = e.bind(parts.total.over_up(threads * run));
+    let (tiles, width) = (e.bind(parts.total.over_up(threads * run)), WINDOW.min(threads / 2));
+    let record_count = e.bind(tiles.plus(tiles.over(width)));
 
     let body = e.nested(|e| {
         let thread = Thread::query(e, 0);
         let origin = e.member(&e.place(builder.grid_origin), 0);
-        let records = Records { parts, first: scratch.partials(e), words };
+        let records = Records { parts, first: scratch.partials(e), tiles: tiles.clone(), words, width };
         let clear = |e: &mut Emitter| {
             let tile = e.bind(origin.plus(thread.number()));
-            e.when(tile.below(&tiles), |e| e.assign(&e.at(&records.first, &tile), Expr::zero(record)));
+            e.when(tile.below(&record_count), |e| e.assign(&e.at(&records.first, &tile), Expr::zero(record)));
         };
         e.branch(&is_clearing, clear, |e| {
             let number = e.bind(origin.over(threads).plus(thread.block.to(Type::I64)));
@@ -60,7 +64,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, scan: &Scan) {
             parts.run_task(e, |e| {
                 tile.load(e, scan);
                 let total = tile.scan_totals(e);
-                let before = records.look_back(e, &tile, &number, &total);
+                let before = records.look_back(e, &tile.index, &number, &total);
                 tile.scan_runs(e, &before);
                 tile.for_each_slot(e, |e, slot, flat| {
                     e.when(flat.below(&parts.total), |e| {
@@ -74,12 +78,12 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, scan: &Scan) {
 
     builder.cooperate(threads);
     let (kernel, threads) = builder.outline(e, &body);
-    scratch.allocate(e, &tiles);
+    scratch.allocate(e, &record_count);
     let mut pass = |e: &mut Emitter, clears: bool, count: Expr| {
         e.assign(&is_clearing, Expr::bool(clears));
         builder.launch(e, &kernel, [count, 1.expr(), 1.expr()], &threads, !clears);
     };
-    e.when(tiles.above(1), |e| pass(e, true, tiles.clone()));
+    e.when(tiles.above(1), |e| pass(e, true, record_count.clone()));
     pass(e, false, tiles.times(&threads));
 }
 
@@ -178,11 +182,13 @@ impl Tile<'_> {
     }
 }
 
-/// What the tiles have published.
+/// What the tiles have published, and after that the stretches.
 struct Records<'a> {
     parts: &'a Parts<'a>,
     first: Expr,
+    tiles: Expr,
     words: i64,
+    width: i64,
 }
 
 impl Records<'_> {
@@ -225,41 +231,70 @@ impl Records<'_> {
     }
 
     /// Returns shared memory that holds the fold of all earlier tiles. `total` is the first thread's.
-    fn look_back(&self, e: &mut Emitter, tile: &Tile, number: &Expr, total: &Place) -> Place {
-        let (parts, index, width) = (self.parts, &tile.index, WINDOW.min(tile.threads / 2));
-        let window = shared_memory(e, parts.state, width as u64);
+    fn look_back(&self, e: &mut Emitter, index: &Expr, tile: &Expr, total: &Place) -> Place {
+        let Records { parts, width, .. } = *self;
+        let (window, is_leader) = (shared_memory(e, parts.state, width as u64), index.equals(0));
+        let (stretch, place) = (e.bind(tile.over(width)), e.bind(tile.modulo(width)));
+        let (own_record, ends_stretch) = (self.tiles.plus(&stretch), place.equals(width - 1));
+
+        e.when(&is_leader, |e| self.publish(e, tile, TOTAL, total));
+        e.when(index.below(width), |e| {
+            let (slot, identity, index) = (e.at(&window, index), parts.identity(e), index.to(Type::I64));
+            e.branch(
+                index.below(&place),
+                |e| _ = self.read(e, &tile.minus(&place).plus(&index), &slot),
+                |e| e.assign(&slot, identity),
+            );
+        });
+        barrier(e);
+        let (within, through) = (parts.identity(e), parts.identity(e));
+        e.when(&is_leader, |e| {
+            e.counted(width, |e, at| parts.combine(e, &within, &e.at(&window, at)));
+            e.assign(&through, &within);
+            parts.combine(e, &through, total);
+            e.when(&ends_stretch, |e| self.publish(e, &own_record, TOTAL, &through));
+        });
+
+        let before = self.fold_stretches(e, index, &stretch, &window);
+        e.when(&is_leader, |e| {
+            e.when(&ends_stretch, |e| {
+                let prefix = e.variable(&before);
+                parts.combine(e, &prefix, &through);
+                self.publish(e, &own_record, PREFIX, &prefix);
+            });
+            parts.combine(e, &before, &within);
+            e.assign(&e.at(&window, 0), &before);
+        });
+        barrier(e);
+        e.at(&window, 0)
+    }
+
+    /// Gives the first thread the fold of this many stretches.
+    fn fold_stretches(&self, e: &mut Emitter, index: &Expr, count: &Expr, window: &Expr) -> Place {
+        let Records { parts, width, .. } = *self;
         // One more than the latest place in the window that holds a prefix.
         let nearest = shared_memory(e, Type::U32, 1);
-        let is_leader = index.equals(0);
-        e.when(&is_leader, |e| {
-            e.assign(&e.deref(&nearest), 0);
-            e.when(number.above(0), |e| self.publish(e, number, TOTAL, total));
-        });
+        e.when(index.equals(0), |e| e.assign(&e.deref(&nearest), 0));
         let found = e.variable(Expr::int(0, Type::U32));
-        e.repeat_while(found.equals(0).and(number.above(0)), |e| {
+        e.repeat_while(found.equals(0).and(count.above(0)), |e| {
             barrier(e);
-            let earlier = e.bind(number.minus(width).plus(index.to(Type::I64)));
+            let earlier = e.bind(count.minus(width).plus(index.to(Type::I64)));
             e.when(index.below(width).and(earlier.above(-1)), |e| {
-                let mark = self.read(e, &earlier, &e.at(&window, index));
+                let mark = self.read(e, &self.tiles.plus(&earlier), &e.at(window, index));
                 let args = vec![nearest.clone(), index.plus(1)];
                 e.when(mark.equals(PREFIX), |e| _ = e.intrinsic(Intrinsic::AtomicMax, args, Type::VOID));
             });
             barrier(e);
             e.assign(&found, e.deref(&nearest));
         });
-        let before = e.at(&window, 0);
-        e.when(&is_leader, |e| {
-            let state = parts.identity(e);
-            e.when(number.above(0), |e| {
-                e.assign(&state, e.at(&window, found.minus(1)));
-                let first = e.bind(found.to(Type::I64));
-                e.counted(width.minus(&first), |e, step| parts.combine(e, &state, &e.at(&window, first.plus(step))));
+        let state = parts.identity(e);
+        e.when(index.equals(0).and(count.above(0)), |e| {
+            e.assign(&state, e.at(window, found.minus(1)));
+            e.repeat_while(found.below(width), |e| {
+                parts.combine(e, &state, &e.at(window, &found));
+                e.assign(&found, found.plus(1));
             });
-            e.assign(&before, &state);
-            parts.combine(e, &state, total);
-            self.publish(e, number, PREFIX, &state);
         });
-        barrier(e);
-        before
+        state
     }
 }

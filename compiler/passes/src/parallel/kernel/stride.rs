@@ -2,7 +2,8 @@
 
 use steeple_ir::*;
 
-use super::{barrier, interleave};
+use super::barrier;
+use super::interleave::{self, Iteration};
 use crate::emit::{Emitter, Operand};
 use crate::parallel::parts::{Parts, carry, unflatten, values};
 
@@ -48,6 +49,23 @@ impl<'a> Stride<'a> {
         e.repeat_while(self.flat.below(&self.parts.total), |e| {
             self.parts.iterate(e, &values(&self.positions));
             self.advance(e);
+        });
+    }
+
+    /// Fills the last batch by repeating an iteration, rather than wait for the rest one by one. For a loop with one
+    /// axis and no effects.
+    pub fn run_padded(&self, e: &mut Emitter, batch: i64) {
+        let Parts { parallel, total, .. } = self.parts;
+        e.repeat_while(self.flat.below(total), |e| {
+            let first = e.bind(&self.flat);
+            let iteration = |turn| {
+                let position = self.advance(e).remove(0);
+                let is_repeated = (turn > 0).then(|| e.bind(position.below(total).negated()));
+                let position = is_repeated.as_ref().map_or(position.clone(), |test| test.choose(&first, position));
+                Iteration { is_repeated, ..Iteration::new(e, &parallel.axes, &[position]) }
+            };
+            let mut iterations: Vec<_> = (0..batch).map(iteration).collect();
+            interleave::run(e, &parallel.body, &mut iterations);
         });
     }
 

@@ -3,7 +3,6 @@
 use steeple_ir::visit::NodeMut;
 use steeple_ir::*;
 
-use super::addresses::Promises;
 use super::launch_test::LaunchTest;
 use super::linear::Linear;
 use super::statements::rewrite_nodes;
@@ -156,15 +155,7 @@ pub struct Buffer {
 
 impl Buffer {
     /// Has room for `copies` rectangles, one after another along the major side.
-    pub fn new(
-        e: &mut Emitter,
-        tile: &Tile,
-        load: &Staged,
-        promises: &Promises,
-        sides: [&Side; 2],
-        padding: i64,
-        copies: i64,
-    ) -> Buffer {
+    pub fn new(e: &mut Emitter, tile: &Tile, load: &Staged, sides: [&Side; 2], padding: i64, copies: i64) -> Buffer {
         let [major, minor] = sides;
         let pitch = minor.length + padding;
         let slots = shared_memory(e, e.place(load.element).ty, (copies * major.length * pitch) as u64);
@@ -177,7 +168,7 @@ impl Buffer {
                 Some(side) => sides[side].clamped(&steps[side]),
                 None => tile.corner.iter().find(|(axis, _)| *axis == position).map_or(0.expr(), |(_, at)| at.clone()),
             });
-            let source = promises.pointer(load.region, e.place(load.region).load().binary(BinaryOp::Offset, offset));
+            let source = e.place(load.region).load().binary(BinaryOp::Offset, offset);
             (e.bind(source), steps[0].times(pitch).plus(&steps[1]))
         };
         let shares = (0..major.length * minor.length / tile.threads).map(share).collect();
@@ -185,12 +176,12 @@ impl Buffer {
     }
 
     /// Loads this thread's share of the rectangle that lies `distance` elements on.
-    pub fn fetch(&self, e: &mut Emitter, distance: &Expr) -> Vec<Expr> {
-        self.shares.iter().map(|(source, _)| e.bind(e.at(source, distance))).collect()
+    pub fn fetch(&self, e: &mut Emitter, distance: &Expr) -> Vec<Place> {
+        self.shares.iter().map(|(source, _)| e.variable(e.at(source, distance))).collect()
     }
 
     /// Stores what was fetched, from a `U32` number of major steps on.
-    pub fn store(&self, e: &mut Emitter, major: &Expr, values: Vec<Expr>) {
+    pub fn store(&self, e: &mut Emitter, major: &Expr, values: &[Place]) {
         for ((_, slot), value) in self.shares.iter().zip(values) {
             e.assign(&self.element(e, [major, slot], [0, 0]), value);
         }

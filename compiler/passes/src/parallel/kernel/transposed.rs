@@ -3,7 +3,6 @@
 
 use steeple_ir::*;
 
-use super::addresses::Promises;
 use super::interleave::Iteration;
 use super::launch_test::LaunchTest;
 use super::survey::Survey;
@@ -39,17 +38,16 @@ pub fn plan(e: &mut Emitter, survey: &Survey, regions: &[Region], parallel: &Par
     })
 }
 
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan, promises: &Promises) {
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan) {
     let bytes: i64 = plan.staged.iter().map(|load| load.bytes).sum();
     let (side, threads) = if bytes <= FEW_BYTES { (64, 512) } else { (32, 256) };
     let axes = &builder.parts.parallel.axes;
     tile::launch(e, builder, plan.row_axis, [side, side], threads, |e, tile| {
         let (sides, zero) = ([&tile.rows, &tile.columns], Expr::int(0, Type::U32));
         // One element of padding puts the elements of a column in different banks.
-        let buffers: Vec<_> =
-            plan.staged.iter().map(|load| Buffer::new(e, tile, load, promises, sides, 1, 1)).collect();
+        let buffers: Vec<_> = plan.staged.iter().map(|load| Buffer::new(e, tile, load, sides, 1, 1)).collect();
         let fetched: Vec<_> = buffers.iter().map(|buffer| buffer.fetch(e, &0.expr())).collect();
-        buffers.iter().zip(fetched).for_each(|(buffer, values)| buffer.store(e, &zero, values));
+        buffers.iter().zip(fetched).for_each(|(buffer, values)| buffer.store(e, &zero, &values));
         barrier(e);
         let column = tile.thread.modulo(side);
         e.counted(side * side / threads, |e, turn| {

@@ -3,16 +3,15 @@
 
 use steeple_ir::*;
 
-use super::addresses::{self, Promises};
 use super::launch_test::LaunchTest;
 use super::statements::serialised;
 use super::survey::{Survey, Use};
-use super::{Context, checks, contraction, counters, interleave, lanes, map, reduce, scan, transposed};
+use super::{Context, addresses, checks, contraction, counters, interleave, lanes, map, reduce, scan, transposed};
 use crate::emit::Emitter;
 
 /// Outside inner loops, so few comparisons cost no time, and so few multiplications.
 const FEW_CHECKS: usize = 4;
-const FEW_OFFSETS: usize = 5;
+const FEW_OFFSETS: usize = 12;
 
 /// A loop as one kernel is to run it.
 struct Version {
@@ -54,15 +53,15 @@ pub(super) fn run(e: &mut Emitter, context: &mut Context, parallel: &Parallel) {
     if special.is_none() {
         proof.narrow(e, context);
     }
-    let Proof { version, test, promises, drops_checks, .. } = proof;
+    let Proof { version, test, drops_checks, .. } = proof;
     context.notes.extend(&version.notes);
     let holds = test.emit(e);
     let then = e.nested(|e| match special {
         None => schedule(e, context, version, true),
-        Some(special) if !drops_checks => special.run(e, context, &promises),
+        Some(special) if !drops_checks => special.run(e, context),
         Some(special) => {
             let suits = special.test().emit(e);
-            let then = e.nested(|e| special.run(e, context, &promises));
+            let then = e.nested(|e| special.run(e, context));
             e.branch(suits, |e| e.extend(then), |e| schedule(e, context, version, false));
         }
     });
@@ -89,7 +88,6 @@ fn follow_contiguous_axis(context: &Context, version: &mut Version) {
 struct Proof {
     version: Version,
     test: LaunchTest,
-    promises: Promises,
     drops_checks: bool,
     is_disjoint: bool,
     /// It gains enough to be compiled.
@@ -127,10 +125,10 @@ impl Proof {
             version.survey.accesses.iter().any(|access| addresses::wide_alignment(e, access.address.region).is_some())
                 && version.permits(context, "wide-accesses", "records and tuples move in wide pieces");
         is_worthwhile |= is_wide && version.survey.has_loops;
-        let promises = Promises::new(e, regions, &mut test, [is_disjoint, is_wide]);
-        version.parallel = promises.apply(e.types(), &version.survey, version.parallel);
+        version.parallel =
+            addresses::promise(e, &version.survey, regions, version.parallel, &mut test, [is_disjoint, is_wide]);
         is_worthwhile |= Proof::narrowable(&version) > FEW_OFFSETS && context.options.is_enabled("narrow-offsets");
-        Proof { version, test, promises, drops_checks, is_disjoint, is_worthwhile }
+        Proof { version, test, drops_checks, is_disjoint, is_worthwhile }
     }
 
     fn narrowable(version: &Version) -> usize {
@@ -190,20 +188,21 @@ impl Special {
         }
     }
 
-    fn run(self, e: &mut Emitter, context: &mut Context, promises: &Promises) {
+    fn run(self, e: &mut Emitter, context: &mut Context) {
         let Special { mut version, plan } = self;
         match &plan {
             Plan::Contraction(plan) => {
                 let builder = &mut context.builder(e, &version.parallel, version.suffix);
-                contraction::run(e, builder, plan, promises);
+                contraction::run(e, builder, plan);
             }
             Plan::Transposed(plan) => {
                 let builder = &mut context.builder(e, &version.parallel, version.suffix);
-                transposed::run(e, builder, plan, promises);
+                transposed::run(e, builder, plan);
             }
             Plan::Lanes(plan) => return run_lanes(e, context, version, plan),
             Plan::Counters(plan) => {
-                let batch = batch(context, &mut version, reduce::BATCH);
+                let wanted = reduce::wanted_batch(e, &version.survey);
+                let batch = batch(context, &mut version, wanted);
                 let parallel = counters::privatise(e, plan, &version.survey, version.parallel);
                 let builder = &mut context.builder(e, &parallel, "counting");
                 builder.cooperate(counters::THREADS);
@@ -236,7 +235,7 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
     version.parallel = serialised(e, version.parallel);
     let wanted = match () {
         () if !is_favoured || version.parallel.scan.is_some() => 1,
-        () if !version.parallel.reductions.is_empty() => reduce::BATCH,
+        () if !version.parallel.reductions.is_empty() => reduce::wanted_batch(e, &version.survey),
         () if is_free => map::wanted_batch(e, &version.survey, &version.parallel),
         () => 1,
     };
@@ -253,9 +252,10 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
 
 fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &lanes::Plan) {
     let interleaves = context.options.permits("interleaving");
-    let parallel = lanes::spread(e, &version.survey, &version.parallel, &context.total, plan, interleaves);
+    let (parallel, threads) = lanes::spread(e, &version.survey, &version.parallel, &context.total, plan, interleaves);
     context.notes.extend(version.notes);
     let builder = &mut context.builder(e, &parallel, version.suffix);
-    builder.cooperate(lanes::THREADS);
+    builder.cooperate(lanes::LARGEST_BLOCK);
+    builder.threads = Some(threads);
     if builder.parts.has_state() { reduce::run(e, builder, 1) } else { map::run(e, builder, 1) }
 }

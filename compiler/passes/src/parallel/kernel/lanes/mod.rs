@@ -1,11 +1,12 @@
 //! Gives each iteration a group of lanes, which share out the loops nested in it.
 //!
 //! All lanes of a group compute the body's locals, and the first alone makes its effects. For parallel loops the host
-//! sizes the group at each launch, from one lane to 32. Whole warps reach every shuffle: groups past the last
-//! iteration idle through.
+//! sizes the group at each launch, from one lane to a whole block. All threads of a block reach every shuffle and
+//! barrier: groups past the last iteration idle through.
 
 mod group;
 mod split;
+mod team;
 
 use std::slice;
 
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use steeple_ir::*;
 
 use self::split::Split;
+use super::WARP;
 use super::launch_test::LaunchTest;
 use super::statements::{assigned_outside, breaks_out, has_effects, has_loops, holds_pointers};
 use super::survey::Survey;
@@ -21,14 +23,14 @@ use crate::parallel::hoist::Region;
 
 pub use self::group::spread;
 
-pub const THREADS: i64 = 256;
-const MOST_LANES: i64 = 32;
-/// Where serial loops are shared out, each lane visits every lane's terms, so there are only enough to fill a sector.
-const SERIAL_LANES: i64 = 8;
+pub const LARGEST_BLOCK: i64 = 512;
+/// The turns of a serial loop that a group takes at once.
+const ROUND: i64 = 32;
 /// A lane should have this many iterations, and has as many in flight.
 const BATCH: i64 = 4;
 /// About as many threads as keep a large GPU busy.
-const ENOUGH_THREADS: i64 = 1 << 17;
+const ENOUGH_THREADS: i64 = 1 << 18;
+/// For all nested reductions together, since each has a slot of shared memory for every thread.
 const MOST_STATE_BYTES: u64 = 64;
 
 #[derive(Default)]
@@ -37,6 +39,7 @@ pub struct Plan {
     splits: FxHashMap<Local, Split>,
     /// An invariant `I64`, to be rounded down to a power of two.
     lanes: Option<Expr>,
+    runs_down_columns: bool,
     pub test: LaunchTest,
 }
 
@@ -46,16 +49,18 @@ struct Shape {
     length: Expr,
     /// Its turns are closer together in memory than the iterations around it are.
     runs_along_rows: bool,
+    /// The other way round.
+    runs_down_columns: bool,
 }
 
 /// A plan for parallel loops, which suits any size.
 pub fn plan(e: &Emitter, survey: &Survey, regions: &[Region], outer: &Parallel, total: &Expr) -> Option<Plan> {
     let plan = Plan::default();
-    let Shape { length, runs_along_rows } = plan.shape(e, survey, regions, outer, total)?;
-    // Where threads already read neighbours, lanes serve only to fill the device.
-    let most =
-        if runs_along_rows { MOST_LANES.expr() } else { ENOUGH_THREADS.over(total.at_least(1)).at_most(MOST_LANES) };
-    Some(Plan { lanes: Some(length.over(BATCH).at_most(most).at_least(1)), ..plan })
+    let Shape { length, runs_along_rows, runs_down_columns } = plan.shape(e, survey, regions, outer, total)?;
+    // Beyond a warp along a row, or one lane elsewhere, more lanes serve only to fill the device.
+    let most = ENOUGH_THREADS.over(total.at_least(1)).at_least(if runs_along_rows { WARP } else { 1 });
+    let lanes = Some(length.over(BATCH).at_most(most).at_most(LARGEST_BLOCK).at_least(1));
+    Some(Plan { lanes, runs_down_columns, ..plan })
 }
 
 /// A plan that shares out serial loops too. Assumes that the regions are disjoint.
@@ -69,13 +74,12 @@ pub fn plan_serial(
     let mut plan = Plan::default();
     plan.split_loops(e, survey, outer, &outer.body);
     let shape = plan.shape(e, survey, regions, outer, total).filter(|shape| shape.runs_along_rows)?;
-    plan.test.require(shape.length.above(SERIAL_LANES * BATCH - 1));
+    plan.test.require(shape.length.above(ROUND - 1));
     (!plan.splits.is_empty()).then_some(plan)
 }
 
 fn is_plain(e: &Emitter, local: Local) -> bool {
-    let ty = e.place(local).ty;
-    !holds_pointers(e.types(), ty) && e.types().size(ty) <= MOST_STATE_BYTES
+    !holds_pointers(e.types(), e.place(local).ty)
 }
 
 fn is_accumulator(outer: &Parallel, local: Local) -> bool {
@@ -89,6 +93,12 @@ fn is_for_leader(outer: &Parallel, stmt: &Stmt) -> bool {
 }
 
 impl Plan {
+    /// Every lane visits every lane's terms, so there are only enough lanes to fill a sector of memory with them.
+    fn serial_lanes(&self, e: &Emitter) -> i64 {
+        let terms = self.splits.values().flat_map(|split| &split.terms);
+        if terms.into_iter().any(|&term| e.types().size(e.place(term).ty) > 4) { 4 } else { 8 }
+    }
+
     fn split_loops(&mut self, e: &mut Emitter, survey: &Survey, outer: &Parallel, block: &[Stmt]) {
         for stmt in block {
             match stmt {
@@ -107,6 +117,8 @@ impl Plan {
         let is_simple =
             !(survey.is_partial || survey.communicates) && outer.start.is_empty() && outer.finish.is_empty();
         (is_simple && self.can_share(e, survey, outer, &outer.body, true, &mut nested)).then_some(())?;
+        let results = nested.iter().flat_map(|nested| &nested.reductions).map(|fold| e.place(fold.result).ty);
+        (results.map(|ty| e.types().size(ty).next_multiple_of(8)).sum::<u64>() <= MOST_STATE_BYTES).then_some(())?;
         let (axes, across) = (&nested.first()?.axes, outer.axes.last()?.position);
         let along = axes.last()?.position;
         let inside = || survey.linear_accesses().filter(|(access, _)| access.loops.contains(&along));
@@ -116,15 +128,20 @@ impl Plan {
             inside().filter(|(_, at)| at.is_contiguous_in(along) && at.terms.keys().any(moves)).collect();
         let columns = inside().filter(|(_, at)| at.is_contiguous_in(across) && at.depends_on(along)).count();
 
+        let strided = || {
+            inside().filter(|(_, at)| at.depends_on(along) && !at.is_contiguous_in(along) && at.terms.keys().any(moves))
+        };
+        let runs_down_columns = if rows.is_empty() { strided().next().is_some() } else { columns >= rows.len() };
+
         let extents: Option<Vec<_>> = axes.iter().map(|axis| survey.extents.get(&axis.position).cloned()).collect();
         let length = extents.map(|extents| product(&extents)).or_else(|| {
             // Rows of differing lengths probably divide the array that they run along.
-            let (row, _) = rows.first()?;
+            let (row, _) = rows.first().copied().or_else(|| strided().next())?;
             let region = regions.iter().find(|region| row.address.region == region.pointer)?;
             let element = e.size_of(e.deref(e.place(region.pointer)).ty).at_least(1);
             Some(region.extent[1].minus(&region.extent[0]).over(element).over(total.at_least(1)))
         })?;
-        Some(Shape { length, runs_along_rows: rows.len() > columns })
+        Some(Shape { length, runs_along_rows: rows.len() > columns, runs_down_columns })
     }
 
     fn is_shared_out(&self, stmt: &Stmt) -> bool {
