@@ -153,7 +153,12 @@ fn pass_options(flags: &CompileFlags, target: &Target) -> steeple_passes::Option
         keep_lines: flags.debug_info(),
         verify: flags.verify || cfg!(debug_assertions),
         disabled: flags.disable_optimization.clone(),
-        fuel: Cell::new(if flags.baseline { Some(0) } else { flags.optimization_fuel }),
+        // A debugger puts a line's breakpoint on one copy of it, and the rewrites make several.
+        fuel: Cell::new(if flags.baseline || flags.switches.is_on("debug") {
+            Some(0)
+        } else {
+            flags.optimization_fuel
+        }),
     }
 }
 

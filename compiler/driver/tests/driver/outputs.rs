@@ -115,6 +115,14 @@ fn debug_info_names_chapel_lines_on_both_processors() {
 }
 
 #[test]
+fn a_debug_build_keeps_each_loop_as_it_is_written() {
+    let sandbox =
+        Sandbox::with(&[("a.chpl", "on here.gpus[0] {\n  var A: [1..9] int;\n  A += 1;\n  writeln(+ reduce A);\n}")]);
+    sandbox.steeple("a.chpl --debug").succeeds();
+    sandbox.steeple("inspect a").says("_a_line_2_").says("_a_line_3_").says("_a_line_4_");
+}
+
+#[test]
 fn gdb_stops_in_a_kernel_and_unwinds_to_the_code_that_waits_for_it() {
     let program = "on here.gpus[0] {\n  var A: [1..9] int;\n  foreach i in 1..9 do\n    A[i] = i;\n  writeln(A);\n}\n";
     let sandbox = Sandbox::with(&[("a.chpl", program)]);

@@ -11,11 +11,11 @@ pub const STEEPLE: &str = env!("CARGO_BIN_EXE_steeple");
 
 pub const HELLO: &str = "writeln(\"hello\");\n";
 
-/// Prints 55. Its loop is on line 3.
+/// Prints 55. Its loop is on line 3, and fuses with no later one.
 pub const KERNEL: &str = "on here.gpus[0] {
   var A: [1..10] int;
   forall i in 1..10 with (ref A) do A[i] = i;
-  writeln(+ reduce A);
+  writeln(A[10] + 5 * A[9]);
 }
 ";
 
