@@ -21,12 +21,13 @@ private proc checkMapping(type domainType, const ref distribution) {
     __primitive("error", "the distribution does not have the domain's rank");
 }
 
-record defaultDist {
+record _DefaultDist {
   proc type _distributes() {}
   proc rank param do return 0;
 }
 
-proc _anyDomain.distribution do return new defaultDist();
+const defaultDist = new _DefaultDist();
+proc _anyDomain.distribution do return defaultDist;
 
 proc _checkPlacement(const ref targets: [] locale, periodic = false) {
   if periodic then halt("periodic stencil distributions are not supported");
