@@ -124,7 +124,7 @@ fn remove_stores(pass: &mut Pass, e: &mut Emitter, block: &mut Block, unread: &F
                 && is_host_code
                 && is_idle(&stmt, parallel)
             {
-                block.extend(pass.retire(e, parallel));
+                block.extend(pass.retire(e, &[parallel], None));
                 continue;
             }
         }

@@ -1,8 +1,9 @@
 //! Inlines the procedures that do nothing but whole-array work, where that puts their loops beside others.
 
-use std::mem;
+use std::{mem, slice};
 
 use rustc_hash::FxHashMap;
+use steeple_ir::visit::any_stmt;
 use steeple_ir::*;
 
 use super::{belongs_in_stretch, is_bulk};
@@ -43,6 +44,8 @@ fn loops_if_plain(program: &Program, function: &Function) -> Option<usize> {
         && function.linkage == Linkage::Internal
         && function.purpose.is_none()
         && body.iter().all(|stmt| belongs_in_stretch(program, stmt))
+        // A loop that calls anything is never fused.
+        && body.iter().all(|stmt| !is_bulk(stmt) || !any_stmt(slice::from_ref(stmt), &mut |it| it.callee().is_some()))
         && size(body) <= MAX_SIZE;
     is_plain.then_some(loops)
 }

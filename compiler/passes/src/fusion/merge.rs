@@ -79,6 +79,15 @@ fn check_alone(item: &Item) -> Result<&Parallel, String> {
     Err(refusal.into())
 }
 
+/// On the host a `foreach` has one task, so iterations that update one place do not race.
+fn can_run_as_forall(parallel: &Parallel, footprint: &Footprint) -> bool {
+    let is_private =
+        |store: &Touch| store.positions.as_ref().is_some_and(|all| is_one_to_one(all, parallel.axes.len()));
+    parallel.kind != ParallelKind::Foreach
+        || footprint.writes.len() == parallel.reductions.len()
+            && footprint.touches.iter().filter(|touch| touch.is_write).all(is_private)
+}
+
 fn arrays(footprint: &Footprint) -> Vec<Term> {
     let mut arrays: Vec<_> = footprint.touches.iter().map(|touch| touch.identity).collect();
     arrays.sort();
@@ -93,8 +102,8 @@ fn plan(facts: &Facts, items: &[Item], first: usize, second: usize) -> Result<Pl
     let shared = early_arrays.iter().filter(|array| late_arrays.contains(array)).count();
     let require = |holds: bool, refusal: &str| if holds { Ok(()) } else { Err(refusal.to_string()) };
     require(a.axes.len() == b.axes.len(), "they differ in rank")?;
-    let is_foreach = |parallel: &Parallel| parallel.kind == ParallelKind::Foreach;
-    require(is_foreach(a) == is_foreach(b), "only one of them is a 'foreach'")?;
+    let can_share_out = |parallel, footprint| a.kind == b.kind || can_run_as_forall(parallel, footprint);
+    require(can_share_out(a, early) && can_share_out(b, late), "the iterations of the 'foreach' may write one place")?;
     require(!(early.may_halt && late.may_halt), "both have checks that may halt")?;
     require(a.gpu == b.gpu, "their GPU attributes differ")?;
     require(!facts.conflict_beyond_elements(early, late), "one of them uses a variable that the other sets")?;
@@ -202,9 +211,11 @@ fn join(stretch: &mut Stretch, Plan { first, second, shifts, follows, .. }: Plan
         body.extend(facts.e.nested(|e| emit_guarded(e, parallel, &axes, spans)));
     }
     let reductions = [a.reductions.clone(), b.reductions.clone()].concat();
-    let (kept, retired) = if a.kind == ParallelKind::Initialise { (b, a) } else { (a, b) };
-    before.extend(stretch.pass.retire(facts.e, &retired));
-    before.push(Stmt::Parallel(Box::new(Parallel { axes, reductions, body, ..kept })));
+    let named = if a.kind == ParallelKind::Initialise { &b } else { &a };
+    let kind = if a.kind == b.kind { a.kind } else { ParallelKind::Forall };
+    let joint = Parallel { kind, axes, reductions, body, ..named.clone() };
+    before.extend(stretch.pass.retire(facts.e, &[&a, &b], Some(&joint)));
+    before.push(Stmt::Parallel(Box::new(joint)));
 
     let mut between: Vec<_> = stretch.items.drain(first..=second).skip(1).zip(follows).collect();
     let joint = before.into_iter().map(|stmt| Item { stmt, footprint: Footprint::default() });

@@ -24,7 +24,7 @@ pub use self::recompute::cost;
 use crate::dependence::{
     COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, host_functions, is_self_contained, keeps_facts, site_of,
 };
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Operand};
 use crate::{LoopReport, Options, Report, reachability, simplify};
 
 /// The time to optimise a stretch grows with the square of its loops.
@@ -156,15 +156,20 @@ impl Pass<'_> {
         stmts
     }
 
-    /// What stands in the place of a loop that is launched no more.
-    fn retire(&mut self, e: &mut Emitter, parallel: &Parallel) -> Block {
-        let entry = LoopReport { site: parallel.origin, ineligible: None };
-        if self.options.gpu && parallel.kind != ParallelKind::Initialise && !self.report.loops.contains(&entry) {
-            self.report.loops.push(entry);
+    /// What accounts for loops that are launched no more, or only as the `joint` loop.
+    fn retire(&mut self, e: &mut Emitter, loops: &[&Parallel], joint: Option<&Parallel>) -> Block {
+        for parallel in loops.iter().filter(|it| self.options.gpu && it.kind != ParallelKind::Initialise) {
+            let entry = LoopReport { site: parallel.origin, ineligible: None };
+            self.report.loops.extend((!self.report.loops.contains(&entry)).then_some(entry));
         }
+        let launches = |parallel: &Parallel| {
+            let is_counted = Expr::bool(self.options.counts(parallel.kind));
+            parallel.axes.iter().fold(is_counted, |so_far, axis| so_far.and(axis.extent.above(0))).to(Type::I64)
+        };
         e.nested(|e| {
-            if self.observers.counts && self.options.counts(parallel.kind) {
-                e.runtime(COUNT_LAUNCHES, vec![Expr::i64(1)], Type::VOID);
+            if self.observers.counts {
+                let stated = loops.iter().fold(Expr::i64(0), |sum, parallel| launches(parallel).plus(sum));
+                e.runtime(COUNT_LAUNCHES, vec![stated.minus(joint.map_or(Expr::i64(0), launches))], Type::VOID);
             }
         })
     }
@@ -190,7 +195,7 @@ impl Stretch<'_, '_, '_, '_> {
 
     fn remove_loop(&mut self, at: usize) {
         let Stmt::Parallel(parallel) = self.items.remove(at).stmt else { unreachable!("only loops are removed") };
-        let stmts = self.pass.retire(self.facts.e, &parallel);
+        let stmts = self.pass.retire(self.facts.e, &[&parallel], None);
         self.items.splice(at..at, stmts.into_iter().map(|stmt| Item { stmt, footprint: Default::default() }));
     }
 

@@ -167,13 +167,14 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, s
         let lane = sweeper.lane(e, e.place(axis.position).load(), &tiles, &depth);
         sweeper.slide(e, lane);
     });
+    let Parallel { origin, kind, .. } = stage.parallel;
     let gpu = GpuAttributes {
         // It is launched only on a GPU, and this leaves it no version for the host.
         assertion: Some(GpuAssertion::OnGpu),
         block_size: Some(BLOCK_SIZE.expr()),
         ..GpuAttributes::default()
     };
-    e.push(Stmt::Parallel(Box::new(Parallel { gpu, ..e.parallel(site, vec![axis], body) })));
+    e.push(Stmt::Parallel(Box::new(Parallel { origin, kind, gpu, ..e.parallel(site, vec![axis], body) })));
 }
 
 impl Sweeper<'_> {

@@ -163,7 +163,7 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
     require(is_plain && store.is_certain && store.identity == target, "the sweep does more than set each cell")?;
     require(!footprint.has_inner_loop && cost(&parallel.body) <= MAX_COST, "the sweep has too much arithmetic")?;
     // The edge of a tile computes with values that the source never would.
-    require(!may_fail(facts.e.types(), &parallel.body), "the sweep may halt or divide by zero")?;
+    require(!may_fail(facts.e.types(), &parallel.body), "the sweep may halt, divides integers or indexes a tuple")?;
     let cell = facts.e.deref(&store.view.data).ty;
     let is_scalar = matches!(facts.e.types().kind(cell), TypeKind::Int { bits: 32 | 64, .. } | TypeKind::Real { .. });
     require(is_scalar, "its cells are not numbers of 32 or 64 bits")?;
@@ -202,13 +202,16 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
 }
 
 fn may_fail(types: &Types, body: &Block) -> bool {
-    let mut divides = false;
+    let mut may_trap = false;
     walk_nodes(body, &mut |node| {
-        if let Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor), ty }) = node {
-            divides |= matches!(types.kind(*ty), TypeKind::Int { .. }) && divisor.as_int() < Some(1);
-        }
+        may_trap |= match node {
+            Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor), ty }) => {
+                matches!(types.kind(*ty), TypeKind::Int { .. }) && divisor.as_int() < Some(1)
+            }
+            _ => matches!(node, Node::Place(Place { kind: PlaceKind::Index(..), .. })),
+        };
     });
-    divides || any_stmt(body, &mut |stmt| matches!(stmt, Stmt::Halt { .. }))
+    may_trap || any_stmt(body, &mut |stmt| matches!(stmt, Stmt::Halt { .. }))
 }
 
 /// The two arrays will be tested to have one layout, so either positions or indices will do.
