@@ -55,6 +55,10 @@ pub(crate) fn gpu_count() -> Option<usize> {
     variable("CHPL_RT_NUM_GPUS_PER_LOCALE", "a number of GPUs", |text| text.parse().ok())
 }
 
+pub(crate) fn gpu_graphs() -> bool {
+    variable("CHPL_RT_GPU_GRAPHS", "0 or 1", |text| text.parse().ok().filter(|&is_on| is_on <= 1)) != Some(0)
+}
+
 fn variable(name: &str, expected: &str, parse: impl Fn(&str) -> Option<usize>) -> Option<usize> {
     let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
     let value = value.to_string_lossy();

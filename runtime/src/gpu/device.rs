@@ -75,7 +75,7 @@ pub trait Stream: Send {
     fn synchronize(&mut self) -> Result<()>;
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],

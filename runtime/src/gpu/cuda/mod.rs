@@ -2,6 +2,7 @@
 
 mod architecture;
 mod copy;
+mod graph;
 
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
@@ -11,7 +12,7 @@ use cudarc::driver::sys::{self, CUresult};
 
 use super::device::{self, BoxCopy, Device, Shape};
 use super::images::Image;
-use super::vendor::driver::{Attribute, Called, Driver, Handle, Outcome, Status, query};
+use super::vendor::driver::{Attribute, Called, Driver, Graphs, Handle, KernelCall, Outcome, Status, query};
 use super::vendor::{self, phrase};
 
 impl Outcome for CUresult {
@@ -107,6 +108,20 @@ impl Cuda {
             );
         }
         message
+    }
+}
+
+impl Graphs for Cuda {
+    unsafe fn build(&self, calls: &[&KernelCall]) -> Called<Handle> {
+        unsafe { graph::chain(calls) }.map(|graph| Handle(graph as usize))
+    }
+
+    unsafe fn replay(&self, stream: Handle, graph: Handle) -> Called<()> {
+        unsafe { sys::cuGraphLaunch(raw(graph), raw(stream)) }.called()
+    }
+
+    unsafe fn destroy(&self, graph: Handle) {
+        unsafe { sys::cuGraphExecDestroy(raw(graph)) };
     }
 }
 
@@ -222,6 +237,10 @@ impl Driver for Cuda {
         let mut block = params.as_ptr().cast_mut().cast::<c_void>();
         unsafe { sys::cuLaunchKernel(raw(function), gx, gy, gz, bx, by, bz, 0, raw(stream), &mut block, null_mut()) }
             .called()
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        Some(self)
     }
 
     fn can_access_peer(&self, peer: usize) -> Called<bool> {
