@@ -190,6 +190,8 @@ pub struct GpuAttributes {
     pub block_size: Option<Expr>,
     /// An `I64`, and whether a thread's iterations are interleaved with the others'.
     pub iterations_per_thread: Option<(Expr, bool)>,
+    /// A pass has laid out its threads and its loads, so it needs no second version.
+    pub is_scheduled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 // Time loops of stencils make a few passes over memory, and leave both arrays as serial loops on the host do.
 use Tally;
 
-config const n = 70, steps = 15;
+config const n = 130, steps = 15;
 
 proc agrees(const ref A, const ref B) {
   for (a, b) in zip(A, B) do if a != b then return false;
@@ -80,11 +80,11 @@ proc withCoefficients(ref U, ref V, const ref K, Inner) {
   }
 }
 
-compare("swap", {0..n/4, -3..n}, real);
-compare("corners, coefficients and a copy", {1..9, 1..n}, int(32));
-compare("radius 2 and a copy of slices", {1..11, 1..n}, int);
+compare("swap", {0..n/4, -3..n+20}, real);
+compare("corners, coefficients and a copy", {1..25, 1..n}, int(32));
+compare("radius 2 and a copy of slices", {1..34, 1..n}, int);
 compare("two sweeps of rank 1", {1..4*n}, real(32));
-compare("rank 3", {1..9, 0..10, 1..n/2}, real);
+compare("rank 3", {1..13, 0..15, 1..n/2+5}, real);
 compare("a copy of other cells", {1..n}, int);
 compare("the step's number", {1..n}, int);
 compare("two levels", {1..n}, int);

@@ -148,8 +148,7 @@ impl<'a, 'p> Facts<'a, 'p> {
     }
 
     pub fn forget_local(&mut self, local: Local) {
-        let value = self.unknown();
-        self.set(Variable::Local(local), value);
+        self.forget_place(&self.e.place(local));
     }
 
     fn type_of(&self, variable: Variable) -> Type {
@@ -308,8 +307,8 @@ impl<'a, 'p> Facts<'a, 'p> {
     fn store(&mut self, place: &Place, value: Term) {
         match &place.kind {
             _ if let Some(variable) = Variable::of(place) => {
-                // It may have been read through a pointer.
-                if self.is_exposed(variable) {
+                // A load through a pointer may see it, so such a load is no older than this.
+                if self.is_exposed(variable) || matches!(variable, Variable::Global(_)) {
                     let now = self.tick();
                     self.stores.push((place.ty, now));
                 }
@@ -374,7 +373,7 @@ impl<'a, 'p> Facts<'a, 'p> {
             Stmt::Let(local, None) => self.forget_local(*local),
             Stmt::Let(local, Some(value)) => {
                 let value = self.eval(value);
-                self.set(Variable::Local(*local), value);
+                self.store(&self.e.place(*local), value);
             }
             Stmt::Assign(place, value) => {
                 let value = self.eval(value);

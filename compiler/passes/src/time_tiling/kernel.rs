@@ -3,7 +3,8 @@
 //! from its neighbours by shuffles. Columns overlap by what the levels use up.
 //!
 //! Level `t` is the state after `t` sweeps. A cell outside the sweep has the value that it had two levels before, and
-//! so has every cell at the levels that a short pass leaves out.
+//! so has every cell at the levels that a short pass leaves out. Seeing to that takes more instructions than the sweeps
+//! do, so the loop has a second body for the turns in which every cell is swept at every level.
 
 use rustc_hash::FxHashMap;
 use steeple_ir::visit::{NodeMut, rewrite_stmts, walk_nodes_mut};
@@ -47,11 +48,13 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    pub fn of(time_loop: &TimeLoop) -> Tiling {
+    pub fn of(types: &Types, time_loop: &TimeLoop) -> Tiling {
         let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
         let radii = [0, 1, 2].map(|axis| offsets().map(|it| on_axes(it, 0)[axis].abs()).max().unwrap_or(0));
         let (levels, rows, width) = match (time_loop.arrays[0].rank, radii) {
-            (3, [_, down, _]) => (2, 4 + 4 * down, 1),
+            (3, [_, down, _]) => {
+                (2, 4 + 4 * down, 8 / types.size(time_loop.arrays[0].data.clone().deref(types).ty) as i64)
+            }
             (_, [0, _, 0 | 1]) => (8, 1, 4),
             (_, [0, _, _]) => (6, 1, 4),
             (_, [1, _, 0 | 1]) => (6, 1, 2),
@@ -122,10 +125,15 @@ struct Sweeper<'a> {
     element: Type,
 }
 
+/// A variable for each cell that a lane has in one plane.
+type Patch = Vec<Place>;
+
 /// One cell of a lane's patch.
 struct Cell {
     down: Expr,
     across: Expr,
+    /// The same as `I64`s, each a constant from the patch's corner, so that addresses share their arithmetic.
+    wide: [Expr; 2],
     is_swept: Expr,
     is_stored: Expr,
 }
@@ -134,6 +142,10 @@ struct Lane {
     in_warp: Expr,
     warp_mask: Expr,
     cells: Vec<Cell>,
+    /// Whether the pass has all its levels, and the sweep has the patches of all of this lane's group.
+    is_clear_of_sides: Expr,
+    /// While the body for turns that meet no edge is being emitted.
+    is_inside: bool,
     /// The planes to store.
     front: Expr,
     depth: Expr,
@@ -143,7 +155,7 @@ struct Lane {
 
 /// Emits a pass of `sweeps` sweeps, an even number.
 pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, sweeps: Expr) {
-    let ([now, next], stage, tiling) = (&time_loop.arrays, &time_loop.stages[0], Tiling::of(time_loop));
+    let ([now, next], stage, tiling) = (&time_loop.arrays, &time_loop.stages[0], Tiling::of(e.types(), time_loop));
     let (is_odd, sweeps) = (e.bind(is_odd), e.bind(sweeps));
     let sizes = on_axes(&dimensions(e, now, LayoutField::Size), 1.expr());
     let (origins, extents) = (on_axes(&stage.origin, 0.expr()), on_axes(&stage.extents, 1.expr()));
@@ -159,7 +171,8 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, s
 
     let tiles = [DOWN, ACROSS].map(|axis| e.bind(extents[axis].over_up(tiling.useful(axis))));
     let per_plane = tiles[0].times(&tiles[1]);
-    let depth = extents[DEPTH].times(&per_plane).over(WANTED_GROUPS).at_least(1).at_most(MAX_PLANES);
+    let longest = extents[DEPTH].times(&per_plane).over(WANTED_GROUPS).at_least(1).at_most(MAX_PLANES);
+    let depth = extents[DEPTH].over_up(e.bind(extents[DEPTH].over_up(longest)));
     let depth = e.bind(depth.over_up(tiling.period()).times(tiling.period()));
     let threads = extents[DEPTH].over_up(&depth).times(per_plane).times(LANES).over_up(BLOCK_SIZE).times(BLOCK_SIZE);
     let axis = Axis { position: e.function.add_local("", Type::I64), extent: threads };
@@ -172,7 +185,8 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, s
         // It is launched only on a GPU, and this leaves it no version for the host.
         assertion: Some(GpuAssertion::OnGpu),
         block_size: Some(BLOCK_SIZE.expr()),
-        ..GpuAttributes::default()
+        iterations_per_thread: None,
+        is_scheduled: true,
     };
     e.push(Stmt::Parallel(Box::new(Parallel { origin, kind, gpu, ..e.parallel(site, vec![axis], body) })));
 }
@@ -188,7 +202,7 @@ impl Sweeper<'_> {
         Place { kind: PlaceKind::Element(Box::new(element)), ty: self.element }
     }
 
-    fn patch_of_variables(&self, e: &mut Emitter) -> Vec<Place> {
+    fn patch_of_variables(&self, e: &mut Emitter) -> Patch {
         self.tiling.patch().map(|_| e.variable(Expr::zero(self.element))).collect()
     }
 
@@ -207,13 +221,20 @@ impl Sweeper<'_> {
             let (down, across) = (e.bind(top.plus(row - tiling.halo(DOWN))), e.bind(left.plus(&own).plus(column)));
             let is_swept = e.bind(self.spans[DOWN].holds(&down).and(self.spans[ACROSS].holds(&across)));
             let is_stored = e.bind(own.plus(column).to(Type::U32).below(tiling.useful(ACROSS)).and(&is_swept));
-            Cell { down, across, is_swept, is_stored }
+            let wide = [top.to(Type::I64).plus(row - tiling.halo(DOWN)), left.plus(&own).to(Type::I64).plus(column)];
+            Cell { down, across, wide, is_swept, is_stored }
         };
         let cells = tiling.patch().map(cell).collect();
+        let clear = [(DOWN, &top), (ACROSS, &left)].map(|(axis, start)| {
+            let (span, halo) = (&self.spans[axis], tiling.halo(axis));
+            span.holds(start.minus(halo)).and(span.holds(start.plus(tiling.useful(axis) + halo - 1)))
+        });
+        let is_full = self.active_planes[tiling.levels as usize - 1].above(0);
+        let is_clear_of_sides = e.bind(is_full.and(&clear[0]).and(&clear[1]));
         let front = e.bind(group.to(Type::I32).times(&depth).plus(&self.spans[DEPTH].origin));
         let warp_mask = e.intrinsic(Intrinsic::WarpSize, Vec::new(), Type::U32).minus(1);
         let in_warp = e.bind(number.to(Type::U32).and(&warp_mask));
-        Lane { in_warp, warp_mask, cells, front, depth, windows: Vec::new() }
+        Lane { in_warp, warp_mask, cells, is_clear_of_sides, is_inside: false, front, depth, windows: Vec::new() }
     }
 
     fn slide(&self, e: &mut Emitter, mut lane: Lane) {
@@ -224,29 +245,70 @@ impl Sweeper<'_> {
         let first = e.bind(lane.front.minus(tiling.halo(DEPTH)));
         let fetched: Vec<_> = (0..tiling.lead()).map(|_| [(); 2].map(|()| self.patch_of_variables(e))).collect();
         (0..).zip(&fetched).for_each(|(at, into)| self.fetch(e, &lane, first.plus(at), into));
-        let turns = lane.depth.plus(2 * tiling.halo(DEPTH)).over_up(tiling.period()).to(Type::I64);
-        e.counted(if is_flat { 1.expr() } else { turns }, |e, turn| {
-            let mut values = |patch: &Vec<Place>| patch.iter().map(|cell| e.bind(cell)).collect();
-            lane.windows = saved.iter().map(|window| window.iter().map(&mut values).collect()).collect();
-            for (at, fetched) in (0..tiling.period()).zip(fetched.iter().cycle()) {
-                let plane = e.bind(turn.to(Type::I32).times(tiling.period()).plus(at).plus(&first));
-                self.admit(e, &mut lane, &plane, fetched);
-                if !is_flat {
-                    self.fetch(e, &lane, plane.plus(tiling.lead()), fetched);
-                }
-                for level in 1..=tiling.levels {
-                    self.advance(e, &mut lane, level, plane.minus(level * tiling.radii[DEPTH]));
-                }
-                lane.windows.iter_mut().for_each(|window| _ = window.remove(0));
-            }
-            for (saved, latest) in saved.iter().flatten().zip(lane.windows.iter().flatten()) {
-                saved.iter().zip(latest).for_each(|(saved, latest)| e.assign(saved, latest));
-            }
+        let start = e.variable(&first);
+        let end = e.bind(lane.front.plus(&lane.depth).plus(tiling.halo(DEPTH)));
+        // Asking the whole warp shows the assembler that its lanes stay together.
+        let everywhere =
+            |e: &mut Emitter, test: Expr| e.intrinsic(Intrinsic::WarpBallot, vec![test.negated()], Type::U64).equals(0);
+        let meets_no_edge = |e: &mut Emitter, lane: &Lane| {
+            let reach = if is_flat { 0 } else { tiling.period() + tiling.lead() - 1 };
+            let ends = [start.minus(tiling.halo(DEPTH)), start.plus(reach)].map(|plane| self.spans[DEPTH].holds(plane));
+            everywhere(e, lane.is_clear_of_sides.and(&ends[0]).and(&ends[1]).and(start.below(&end)))
+        };
+        let turn = |e: &mut Emitter, lane: &mut Lane, is_inside| {
+            lane.is_inside = is_inside;
+            self.turn(e, lane, &start.expr(), &saved, &fetched);
+            e.assign(&start, start.plus(tiling.period()));
+        };
+        if is_flat {
+            let condition = meets_no_edge(e, &lane);
+            let [then, otherwise] = [true, false].map(|is_inside| e.nested(|e| turn(e, &mut lane, is_inside)));
+            return e.push(Stmt::If { condition, then, otherwise });
+        }
+        let [all_turns, inner_turns] = [(); 2].map(|()| e.function.add_label());
+        let body = e.nested(|e| {
+            let inside = e.nested(|e| {
+                let goes_on = meets_no_edge(e, &lane);
+                e.when(goes_on.negated(), |e| e.push(Stmt::Break(inner_turns)));
+                turn(e, &mut lane, true);
+            });
+            e.push(Stmt::Loop(inner_turns, inside));
+            let is_done = everywhere(e, start.below(&end).negated());
+            e.when(is_done, |e| e.push(Stmt::Break(all_turns)));
+            turn(e, &mut lane, false);
         });
+        e.push(Stmt::Loop(all_turns, body));
+    }
+
+    fn turn(&self, e: &mut Emitter, lane: &mut Lane, start: &Expr, saved: &[Vec<Patch>], fetched: &[[Patch; 2]]) {
+        let tiling = self.tiling;
+        let mut values = |patch: &Patch| patch.iter().map(|cell| e.bind(cell)).collect();
+        lane.windows = saved.iter().map(|window| window.iter().map(&mut values).collect()).collect();
+        for (at, fetched) in (0..tiling.period()).zip(fetched.iter().cycle()) {
+            let plane = e.bind(start.plus(at));
+            self.admit(e, lane, &plane, fetched);
+            if self.source.rank > 1 {
+                self.fetch(e, lane, plane.plus(tiling.lead()), fetched);
+            }
+            for level in 1..=tiling.levels {
+                self.advance(e, lane, level, plane.minus(level * tiling.radii[DEPTH]));
+            }
+            lane.windows.iter_mut().for_each(|window| _ = window.remove(0));
+        }
+        for (saved, latest) in saved.iter().flatten().zip(lane.windows.iter().flatten()) {
+            saved.iter().zip(latest).for_each(|(saved, latest)| e.assign(saved, latest));
+        }
     }
 
     /// Loads a plane of the source, and of the target where the sweep leaves it alone. Beyond the array, any cell will do.
-    fn fetch(&self, e: &mut Emitter, lane: &Lane, plane: Expr, [own, other]: &[Vec<Place>; 2]) {
+    fn fetch(&self, e: &mut Emitter, lane: &Lane, plane: Expr, [own, other]: &[Patch; 2]) {
+        if lane.is_inside {
+            // Unused until the next fetch, and so it takes no register.
+            other.iter().for_each(|other| e.assign(other, Expr::zero(self.element)));
+            let cells = own.iter().zip(&lane.cells);
+            return cells
+                .for_each(|(own, cell)| e.assign(own, self.at(&self.source, [&plane, &cell.wide[0], &cell.wide[1]])));
+        }
         let nearest =
             |e: &mut Emitter, axis: usize, at: &Expr| e.bind(at.at_least(0).at_most(self.spans[axis].size.minus(1)));
         let (is_swept, plane) = (e.bind(self.spans[DEPTH].holds(&plane)), nearest(e, DEPTH, &plane));
@@ -258,13 +320,14 @@ impl Sweeper<'_> {
     }
 
     /// Adds a fetched plane to levels -1 and 0.
-    fn admit(&self, e: &mut Emitter, lane: &mut Lane, plane: &Expr, [own, other]: &[Vec<Place>; 2]) {
+    fn admit(&self, e: &mut Emitter, lane: &mut Lane, plane: &Expr, [own, other]: &[Patch; 2]) {
         let is_swept = e.bind(self.spans[DEPTH].holds(plane));
         let (mut before, mut now) = (Vec::new(), Vec::new());
         for (at, cell) in lane.cells.iter().enumerate() {
             let is_exchanged = is_swept.and(&cell.is_swept).negated().and(&self.is_odd);
-            now.push(e.bind(is_exchanged.choose(&other[at], &own[at])));
+            now.push(e.bind(if lane.is_inside { own[at].expr() } else { is_exchanged.choose(&other[at], &own[at]) }));
             before.push(match self.time_loop.way_back {
+                _ if lane.is_inside => Expr::zero(self.element),
                 Return::Exchange => e.bind(self.is_odd.choose(&own[at], &other[at])),
                 Return::Copy(_) => now[at].clone(),
             });
@@ -279,7 +342,7 @@ impl Sweeper<'_> {
         let plane = e.bind(plane);
         let is_active = e.bind(self.spans[DEPTH].holds_within(&plane, &self.active_planes[below]));
         let is_own = plane.minus(&lane.front).to(Type::U32).below(lane.depth.to(Type::U32));
-        let is_own = is_own.and(self.spans[DEPTH].holds(&plane));
+        let is_own = if lane.is_inside { is_own } else { is_own.and(self.spans[DEPTH].holds(&plane)) };
         let (mut borrowed, mut values) = (FxHashMap::default(), vec![Expr::zero(self.element); lane.cells.len()]);
         for (at, (row, column)) in tiling.patch().enumerate().filter(|(_, (row, _))| tiling.reaches(level, *row)) {
             let mut neighbour = |e: &mut Emitter, offsets: [i64; 3]| {
@@ -296,10 +359,12 @@ impl Sweeper<'_> {
             };
             let cell = &lane.cells[at];
             let positions = [&plane, &cell.down, &cell.across];
-            let new = self.sweep(e, &stages[below % stages.len()], positions, &mut neighbour);
-            values[at] = e.bind(is_active.and(&cell.is_swept).choose(new, &lane.windows[below][0][at]));
+            let new = self.sweep(e, &stages[below % stages.len()], positions, lane.is_inside, &mut neighbour);
+            let is_new = is_active.and(&cell.is_swept);
+            values[at] = e.bind(if lane.is_inside { new } else { is_new.choose(new, &lane.windows[below][0][at]) });
             if level == tiling.levels {
-                e.when(is_own.and(&cell.is_stored), |e| e.assign(&self.at(&self.target, positions), &values[at]));
+                let target = self.at(&self.target, [&plane, &cell.wide[0], &cell.wide[1]]);
+                e.when(is_own.and(&cell.is_stored), |e| e.assign(&target, &values[at]));
             }
         }
         if level < tiling.levels {
@@ -313,6 +378,7 @@ impl Sweeper<'_> {
         e: &mut Emitter,
         stage: &Stage,
         positions: [&Expr; 3],
+        is_inside: bool,
         neighbour: &mut impl FnMut(&mut Emitter, [i64; 3]) -> Expr,
     ) -> Expr {
         // Every lane takes part in a shuffle, so none may be under a condition of the body's.
@@ -329,7 +395,8 @@ impl Sweeper<'_> {
         // A cell outside the sweep stands in for the nearest inside, so that other arrays are read within bounds.
         let nearest = |axis: usize| {
             let Span { origin, extent, .. } = &self.spans[axis];
-            positions[axis].minus(origin).at_least(0).at_most(extent.minus(1)).to(Type::I64)
+            let position = positions[axis].minus(origin);
+            if is_inside { position } else { position.at_least(0).at_most(extent.minus(1)) }.to(Type::I64)
         };
         let axes = stage.parallel.axes.iter().zip(self.axes());
         let mut body: Block = axes.map(|(own, axis)| Stmt::Let(own.position, Some(nearest(axis)))).collect();

@@ -41,8 +41,12 @@ fn program(seed: u64) -> String {
     let element = ["int", "real", "int", "real", "real(32)"][rng.usize(..5)];
     let arrays = ARRAYS.map(String::from).to_vec();
     let mut g = Generator { rng, rank, element, writable: arrays.clone(), readable: arrays, names: 0 };
-    let longest = [300, 75, 12][rank - 1];
-    let bounds: Vec<_> = (0..rank).map(|_| (g.rng.i64(-3..4), g.rng.i64(0..longest))).collect();
+    // Some are large enough for a tile in time to meet no edge.
+    let is_large = g.rng.u8(..4) == 0;
+    let sizes = [&[300][..], &[24, 120], &[9, 11, 64]][rank - 1].iter();
+    let mut size = |large: i64| if is_large { large + g.rng.i64(0..9) } else { g.rng.i64(0..large) };
+    let sizes: Vec<_> = sizes.map(|&large| size(large)).collect();
+    let bounds: Vec<_> = sizes.into_iter().map(|size| (g.rng.i64(-3..4), size)).collect();
     let domain = |margin: i64| {
         let range = |(low, size): &(i64, i64)| format!("{}..unit * {size} + {}", low - margin, low - 1 + margin);
         format!("{{{}}}", bounds.iter().map(range).collect::<Vec<_>>().join(", "))
@@ -203,6 +207,14 @@ impl Generator {
             }
             14 | 15 => format!("{} = wrap({} * 2 + {scalar});\n", self.slice(&target), self.slice(&other)),
             16 => format!("{target} <=> {other};\n"),
+            17 if self.rng.bool() => {
+                // The alias is read only into a new array, since a loop that wrote either name could race.
+                let (alias, copy, index) = (self.fresh(), self.fresh(), self.index());
+                let choice = format!("ref {alias} = if unit > 0 then {target} else {other};\n{target} += 1;\n");
+                let read = format!("{} = {};", self.at(&copy, 0), self.at(&alias, 1));
+                self.readable.push(copy.clone());
+                format!("var {copy}: [Grid] {element};\n{choice}forall {index} in Inner with (ref {copy}) do {read}\n")
+            }
             17 if self.rng.bool() => format!("{scalar} = wrap({scalar} + {target}[Grid.low]);\n"),
             17 => format!("{scalar} = wrap(s * t + 1: {element});\n"),
             18 => self.solver(&target, &other),

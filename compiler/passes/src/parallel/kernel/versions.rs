@@ -41,6 +41,9 @@ impl Version {
 
 pub(super) fn run(e: &mut Emitter, context: &mut Context, parallel: &Parallel) {
     let mut general = Version::new(e, context, parallel.clone(), "");
+    if parallel.gpu.is_scheduled {
+        return schedule(e, context, general, true);
+    }
     follow_contiguous_axis(context, &mut general);
     let mut proof = Proof::of(e, context, &general);
     let special = proof.is_disjoint.then(|| Special::plan(e, context, &proof.version)).flatten();
