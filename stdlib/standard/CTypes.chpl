@@ -46,6 +46,11 @@ proc c_offsetof(type t, param fieldname: string): c_size_t where isRecordType(t)
 inline proc c_ptrTo(ref x) do return _pointerTo(x);
 inline proc c_ptrToConst(const ref x) do return _constPointer(_pointerTo(x));
 
+// To a procedure, for C to call.
+inline proc c_ptrTo(procedure): c_fn_ptr where __primitive("type kind", procedure.type) == "function" {
+  return __primitive("procedure address", procedure);
+}
+
 // To an array's first element, and otherwise to the variable itself.
 inline proc c_addrOf(ref x) do return _addressOf(x);
 inline proc c_addrOfConst(const ref x) do return _constPointer(_addressOf(x));

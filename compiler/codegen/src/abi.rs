@@ -4,8 +4,8 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::types::{AnyType, BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType};
 use steeple_ir::{Type, TypeKind};
 
-use crate::error::Result;
-use crate::layout::{is_scalar, leaves};
+use crate::error::{Error, Result};
+use crate::layout::{has_hidden_bytes, is_scalar, leaves};
 use crate::unit::Unit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +45,16 @@ const REAL_REGISTERS: usize = 8;
 impl<'c> Signature<'c> {
     pub fn new(unit: &mut Unit<'c>, convention: Convention, param_types: &[Type], result: Type) -> Result<Self> {
         let is_c = matches!(convention, Convention::C | Convention::Variadic);
+        let types = &unit.program.types;
+        let is_unknown = |&&ty: &&Type| is_c && types.size(ty) <= 16 && has_hidden_bytes(types, ty);
+        if let Some(TypeKind::Struct(id)) =
+            param_types.iter().chain([&result]).find(is_unknown).map(|&ty| types.kind(ty))
+        {
+            return Err(Error::Unsupported(format!(
+                "C's registers for '{}' depend on fields that Chapel does not know; declare them, or pass it by 'ref'",
+                types.structs[id].name
+            )));
+        }
         let mut lowered: Vec<BasicTypeEnum> = Vec::new();
         let mut attributes = Vec::new();
         let mut in_registers: Vec<BasicTypeEnum> = Vec::new();

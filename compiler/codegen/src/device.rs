@@ -9,6 +9,7 @@ use crate::emit::{define_function, kernel_block_type};
 use crate::error::{Error, Result};
 use crate::llvm::{Job, Llvm, is_defined};
 use crate::reach::Reach;
+use crate::shim::Shim;
 use crate::target::amdgpu::Amdgpu;
 use crate::target::nvptx::Nvptx;
 use crate::target::{GLOBAL_SPACE, Gpu};
@@ -24,6 +25,7 @@ pub fn compile_device(program: &Program, options: &DeviceOptions) -> Result<Devi
     let llvm = gpu.start_llvm()?;
     let mut unit = Unit::new(&llvm, program, Some(gpu), options.fast_math);
     unit.line_tables = options.debug_info.then(|| LineTables::new(&unit, gpu.line_emission()));
+    unit.shim = Shim::for_device(options.foreign_code.is_some());
     gpu.prepare_module(&unit);
     define_functions(&mut unit, gpu)?;
 
@@ -35,6 +37,9 @@ pub fn compile_device(program: &Program, options: &DeviceOptions) -> Result<Devi
     let module = unit.into_module();
     if has_messages {
         llvm.link(&module, llvm.parse_text(&include_str!("log.ll").replace("DEVICE", gpu.device_scope()))?)?;
+    }
+    if let Some(bitcode) = options.foreign_code {
+        llvm.link(&module, llvm.read_bitcode_lazily(bitcode)?)?;
     }
     link_math_library(&llvm, &module, gpu, options, &library_calls)?;
     let job = Job { passes: "default<O3>", output: gpu.output(), emit: options.emit };

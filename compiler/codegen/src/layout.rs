@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use steeple_ir::{Type, TypeKind, Types};
+use steeple_ir::{Field, Type, TypeKind, Types};
 
 /// A scalar inside a type.
 #[derive(Clone, Copy)]
@@ -63,6 +63,13 @@ impl<'c> Layouts<'c> {
 
 pub fn is_scalar(types: &Types, ty: Type) -> bool {
     !matches!(types.kind(ty), TypeKind::Void | TypeKind::Struct(_) | TypeKind::Array { .. })
+}
+
+pub fn has_hidden_bytes(types: &Types, ty: Type) -> bool {
+    match types.kind(ty) {
+        TypeKind::Array { element, .. } => has_hidden_bytes(types, element),
+        _ => types.fields(ty).iter().any(|field| field.name == Field::HIDDEN || has_hidden_bytes(types, field.ty)),
+    }
 }
 
 fn leaf_count(types: &Types, ty: Type) -> u64 {

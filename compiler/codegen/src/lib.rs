@@ -20,5 +20,5 @@ pub use device::compile_device;
 pub use error::Error;
 pub use options::*;
 pub use reach::{has_kernels, shared_memory_needs};
-pub use shim::foreign_shim;
+pub use shim::{C_PREAMBLE, device_shim, foreign_shim, is_header};
 pub use target::host::compile_host;

@@ -74,10 +74,7 @@ impl Llvm {
                 0,
             );
             if bit_reader::LLVMGetBitcodeModuleInContext2(self.context.raw(), buffer, &mut module) != 0 {
-                return Err(Error::Unsupported(format!(
-                    "the GPU's math library is not usable: {}",
-                    self.take_errors()
-                )));
+                return Err(Error::Unsupported(format!("a library of the GPU is not usable: {}", self.take_errors())));
             }
             Ok(Module::new(module))
         }

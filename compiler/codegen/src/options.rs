@@ -74,6 +74,8 @@ pub struct DeviceOptions<'a> {
     /// The bitcode of `libdevice.10.bc` or `ocml.bc`, parsed only if a kernel needs it. Codegen supplies the `oclc_*`
     /// switches itself.
     pub math_library: Option<&'a [u8]>,
+    /// The bitcode of [`device_shim`](crate::device_shim), which is linked before optimisation.
+    pub foreign_code: Option<&'a [u8]>,
     /// Emits line tables.
     pub debug_info: bool,
     /// Allows reassociation, approximations and flushing subnormals to zero.

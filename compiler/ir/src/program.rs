@@ -57,6 +57,8 @@ pub struct Function {
     pub linkage: Linkage,
     /// Passed by value; a reference is a `Ref` pointer.
     pub params: Vec<Local>,
+    /// The types that a foreign macro takes, each with its position among all the arguments.
+    pub type_arguments: Vec<(usize, Type)>,
     /// For an iterator, the type that it yields.
     pub result: Type,
     pub is_iterator: bool,
@@ -113,6 +115,8 @@ pub enum Linkage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Foreign {
     Function,
+    /// A function that kernels may call too.
+    DeviceFunction,
     /// Returns the value of the C constant of this name.
     Constant,
     /// Returns the address of the C variable of this name.
@@ -136,6 +140,7 @@ impl Function {
             site,
             linkage,
             params: Vec::new(),
+            type_arguments: Vec::new(),
             result: Type::VOID,
             is_iterator: false,
             inline: false,

@@ -76,6 +76,11 @@ pub struct Field {
     pub ty: Type,
 }
 
+impl Field {
+    /// Names bytes of an extern type whose contents only C knows.
+    pub const HIDDEN: &str = "_hidden";
+}
+
 #[derive(Clone, Debug)]
 pub struct Types {
     kinds: IndexVec<Type, TypeKind>,

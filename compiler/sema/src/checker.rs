@@ -30,6 +30,8 @@ pub struct Checker<'a> {
     pub modules: IndexVec<ModuleId, Module>,
     pub top_modules: FxHashMap<Symbol, ModuleId>,
     pub loaded_files: FxHashMap<FileId, Vec<ModuleId>>,
+    /// The scope of each module that has `extern` blocks, and that of the names which they declare.
+    pub foreign_scopes: Vec<(ScopeId, ScopeId)>,
     pub variables: IndexVec<VariableId, ModuleVariable>,
     pub procedures: IndexVec<ProcId, Procedure>,
     /// Operators and secondary methods of module scopes, which are found wherever their operands go.
@@ -95,6 +97,7 @@ impl<'a> Checker<'a> {
             modules: IndexVec::new(),
             top_modules: FxHashMap::default(),
             loaded_files: FxHashMap::default(),
+            foreign_scopes: Vec::new(),
             variables: IndexVec::new(),
             procedures: IndexVec::new(),
             travelling: FxHashMap::default(),

@@ -6,6 +6,7 @@ mod calls;
 mod checker;
 mod entry;
 mod exprs;
+mod foreign;
 mod loops;
 mod names;
 mod objects;
@@ -15,8 +16,10 @@ mod value;
 
 use steeple_syntax::{Diagnostic, FileId, SourceMap};
 
+pub use foreign::{CCompiler, Translation};
+
 /// Finds user source files that the command line does not name.
-pub trait ModuleLoader {
+pub trait ModuleLoader: CCompiler {
     /// Adds `NAME.chpl` from the module search path to `sources`.
     fn find_module(&mut self, name: &str, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic>;
 

@@ -25,6 +25,8 @@ struct Block {
     is_fetched: bool,
     /// Nonzero for each byte written; empty if none is.
     written: Vec<u8>,
+    /// Holds every byte written, so that sending one element back does not search the whole block.
+    changed: Range<usize>,
     /// Of the latest write.
     site: u32,
 }
@@ -69,9 +71,10 @@ impl Block {
         let written = std::mem::take(&mut self.written);
         if !written.is_empty() {
             let (start, site) = (Wide(self.span.start), self.site);
+            let (first, written) = (self.changed.start, &written[self.changed.clone()]);
             diagnostics::copied(start.locale(), HOST, written.iter().filter(|&&flag| flag != 0).count(), site);
-            let runs = runs(written.len(), |at| written[at] != 0);
-            unsafe { queues.on(start.locale(), site).write_runs(start.address(), self.bytes.start().0, runs, site) };
+            let (runs, from) = (runs(written.len(), |at| written[at] != 0), self.at(first) as usize);
+            unsafe { queues.on(start.locale(), site).write_runs(start.address() + first, from, runs, site) };
         }
     }
 }
@@ -118,7 +121,7 @@ impl Cache {
         let span = widen(aligned.max(buffer.start))..widen((aligned + BLOCK_BYTES).min(buffer.end));
         let index = *self.by_start.entry(span.start).or_insert_with(|| {
             let bytes = Temporary::new(span.len(), site);
-            self.blocks.push(Block { span, bytes, is_fetched: false, written: Vec::new(), site });
+            self.blocks.push(Block { span, bytes, is_fetched: false, written: Vec::new(), changed: 0..0, site });
             self.blocks.len() - 1
         });
         self.recent.rotate_right(1);
@@ -168,8 +171,10 @@ pub unsafe extern "C" fn steeple_put(to: Wide, from: *const u8, bytes: i64, site
             let block = &mut cache.blocks[index];
             if block.written.is_empty() {
                 block.written = vec![0; block.span.len()];
+                block.changed = part.clone();
                 cache.dirty.push(index);
             }
+            block.changed = block.changed.start.min(part.start)..block.changed.end.max(part.end);
             unsafe { from.add(done).copy_to_nonoverlapping(block.at(part.start), part.len()) };
             block.written[part].fill(1);
             block.site = site;

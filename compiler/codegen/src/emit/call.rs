@@ -40,7 +40,7 @@ impl<'c> Body<'_, 'c> {
             _ if args.len() != callee.params.len() => {
                 return malformed(format!("a call of '{}' has the wrong arity", callee.name));
             }
-            Linkage::Runtime | Linkage::Foreign(_) if self.unit.gpu.is_some() => {
+            Linkage::Runtime | Linkage::Foreign(_) if self.unit.gpu.is_some() && convention != Convention::Shim => {
                 let name = math_name(&callee.name).ok_or_else(|| host_only(callee))?;
                 return self.math(name, args, callee.result).map(Value::scalar);
             }

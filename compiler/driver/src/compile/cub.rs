@@ -1,67 +1,21 @@
 //! Builds the CUB wrapper for each algorithm and element type that a program calls, through the user's cache.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use steeple_ir::visit::walk_callees;
 use steeple_ir::{Linkage, Program};
 
 use super::{Lowered, Session};
-use crate::sdk::cuda::Cuda;
+use crate::sdk::cuda_for_clang::Parts;
 use crate::sdk::llvm;
 use crate::{cache, join};
 
 const SOURCE: &str = include_str!("../../../../runtime/cpp/cub.cu");
 /// The GPU module calls `steeple_cub_ALGORITHM_TYPE`.
 const PREFIX: &str = "steeple_cub_";
-
-/// The parts of one toolkit that clang needs.
-struct Parts<'a> {
-    cuda: &'a Cuda,
-    headers: PathBuf,
-    cub: PathBuf,
-    fatbinary: PathBuf,
-    libdevice: PathBuf,
-}
-
-impl<'a> Parts<'a> {
-    fn of(cuda: &'a Cuda) -> Result<Parts<'a>> {
-        let missing = |part| {
-            format!(
-                "the GPU module's reductions, scan and sort use CUB, but CUDA {} at {} has no {part}\n  \
-                 fix: install that (see `steeple doctor`), or compile with -sgpuUseCub=false to do without CUB",
-                cuda.version,
-                cuda.root.display()
-            )
-        };
-        let development = cuda.development().with_context(|| missing("headers of its version"))?;
-        development.libraries.with_context(|| missing("libcudart_static.a"))?;
-        Ok(Parts {
-            cuda,
-            headers: development.headers,
-            cub: development.cub.with_context(|| missing("cub/cub.cuh"))?,
-            fatbinary: cuda.fatbinary().with_context(|| missing("fatbinary"))?,
-            libdevice: cuda.libdevice()?,
-        })
-    }
-
-    /// Writes the source, beside a toolkit of links in the one layout that clang knows.
-    fn lay_out(&self, folder: &Path) -> std::io::Result<()> {
-        for part in ["bin", "lib64", "nvvm/libdevice", "stubs"] {
-            fs::create_dir_all(folder.join(part))?;
-        }
-        symlink(&self.cuda.ptxas, folder.join("bin/ptxas"))?;
-        symlink(&self.fatbinary, folder.join("bin/fatbinary"))?;
-        symlink(&self.libdevice, folder.join("nvvm/libdevice/libdevice.10.bc"))?;
-        symlink(&self.headers, folder.join("include"))?;
-        // clang includes this header of cuRAND, which is often a separate package, and CUB needs none of it.
-        fs::write(folder.join("stubs/curand_mtgp32_kernel.h"), "")?;
-        fs::write(folder.join("cub.cu"), SOURCE)
-    }
-}
 
 fn called(program: &Program) -> BTreeSet<&str> {
     let mut names = BTreeSet::new();
@@ -84,8 +38,18 @@ pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<PathBuf>> {
     let Some((toolkit, cuda)) = toolkit.and_then(|toolkit| Some((toolkit, toolkit.cuda.as_ref()?))) else {
         bail!("CUB needs an NVIDIA GPU to compile for");
     };
-    let (parts, architectures) = (Parts::of(cuda)?, toolkit.architectures(&lowered.target)?);
-    parts.lay_out(&session.scratch()?.join("cub")).context("cannot lay out CUDA for clang")?;
+    let missing = |part: &str| {
+        format!(
+            "the GPU module's reductions, scan and sort use CUB, but CUDA {} at {} has no {part}\n  \
+             fix: install that (see `steeple doctor`), or compile with -sgpuUseCub=false to do without CUB",
+            cuda.version,
+            cuda.root.display()
+        )
+    };
+    let (parts, architectures) = (Parts::of(cuda, missing)?, toolkit.architectures(&lowered.target)?);
+    ensure!(parts.cub.is_some(), missing("cub/cub.cuh"));
+    parts.lay_out(&session.scratch()?.join("cub"))?;
+    session.scratch()?.write("cub/cub.cu", SOURCE)?;
     let build = |name: &&str| session.timed(&format!("CUB's {name}"), || object(session, &parts, &architectures, name));
     thread::scope(|scope| {
         let shares = names.chunks(names.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)));
@@ -109,19 +73,14 @@ fn object(session: &Session, parts: &Parts, architectures: &[String], name: &str
     flags.extend([format!("-DNAME={PREFIX}{name}"), format!("-DALGORITHM={algorithm}"), format!("-DELEMENT={c_type}")]);
 
     let (version, targets, file) = (parts.cuda.version, architectures.join("+"), format!("{name}.o"));
-    let cub_version = fs::read(parts.cub.join("cub/version.cuh")).unwrap_or_default();
+    let cub_version = parts.cub.iter().find_map(|cub| fs::read(cub.join("cub/version.cuh")).ok()).unwrap_or_default();
     let entry = format!("cub/cuda-{version}/{targets}/{name}");
     let content = cache::fetch(&entry, (SOURCE, &flags, cub_version), || {
         if !session.flags.quiet {
             eprintln!("compiling CUB's {algorithm} of {element} for {targets}; later builds will reuse it");
         }
         let mut clang = session.tool(&llvm::tool("clang++")?)?;
-        clang.args(&flags).args(["--cuda-path=cub", "-idirafter", "cub/stubs"]);
-        // CUDA 12's wheels keep the compiler's headers apart from the runtime's.
-        clang.arg("-idirafter").arg(parts.cuda.root.join("include"));
-        if parts.cub != parts.headers {
-            clang.arg("-isystem").arg(&parts.cub);
-        }
+        clang.args(&flags).args(parts.flags("cub".as_ref()));
         clang.args(["-c", "cub/cub.cu", "-o", &file]);
         session.run(clang, &format!("compile CUB's {algorithm} (-sgpuUseCub=false does without CUB)"))?;
         fs::read(session.scratch()?.join(&file)).context("clang wrote no object")

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use steeple_codegen::{self as codegen, Device, DeviceOptions, Listings, Vendor};
 use steeple_ir::Linkage;
 
-use super::{Lowered, Session, amd, nvidia};
+use super::{Lowered, Session, amd, foreign, nvidia};
 use crate::images::{DeviceCode, Image, Kind, Resources};
 use crate::sdk::cuda::{self, Cuda};
 use crate::sdk::rocm;
@@ -78,11 +78,13 @@ fn compile_for(
     architecture: &str,
     stem: &str,
 ) -> Result<Compiled> {
+    let foreign_code = foreign::compile_for_device(session, lowered, architecture)?;
     let options = DeviceOptions {
         vendor: if toolkit.cuda.is_some() { Vendor::Nvidia } else { Vendor::Amd },
         architecture,
         ptx_version_limit: toolkit.cuda.as_ref().map(Cuda::ptx_version),
         math_library: toolkit.math_library.as_deref().ok(),
+        foreign_code: foreign_code.as_deref(),
         debug_info: session.flags.debug_info(),
         fast_math: session.flags.switches.is_off("ieee-float"),
         emit: session.listings_wanted(),

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use steeple_codegen::is_header;
 use steeple_ir::{Program, SiteId};
 use steeple_syntax::Diagnostic;
 
@@ -11,11 +12,11 @@ use super::loader::{Loader, folder_of};
 use crate::output::is_same_file;
 
 /// Every path but a Chapel file's is absolute, so no tool can take one for a flag.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inputs {
     pub chapel: Vec<PathBuf>,
     pub c_sources: Vec<PathBuf>,
-    /// A relative one is left to the C compiler's search path.
+    /// What the shim includes, `.cu` files too. A relative one is left to the C compiler's search path.
     pub headers: Vec<PathBuf>,
     pub has_command_line_headers: bool,
     /// Objects, archives and shared libraries.
@@ -36,7 +37,7 @@ impl Inputs {
         for file in files {
             match extension(file) {
                 "chpl" => inputs.chapel.push(file.clone()),
-                "h" if !file.exists() && file.is_relative() => inputs.headers.push(file.clone()),
+                "h" | "hpp" if !file.exists() && file.is_relative() => inputs.headers.push(file.clone()),
                 _ => inputs.add(file)?,
             }
         }
@@ -48,13 +49,13 @@ impl Inputs {
     fn add(&mut self, file: &Path) -> Result<()> {
         let list = match extension(file) {
             "c" => &mut self.c_sources,
-            "h" => &mut self.headers,
+            _ if is_header(&file.to_string_lossy()) => &mut self.headers,
             "o" | "a" | "so" => &mut self.binaries,
             _ if file.file_name().is_some_and(|name| name.to_string_lossy().contains(".so.")) => &mut self.binaries,
-            "cc" | "cpp" | "cxx" | "cu" | "hip" => {
+            "cc" | "cpp" | "cxx" => {
                 bail!("'{}' is not C; compile it to an object file, and give that instead", file.display())
             }
-            _ => bail!("'{}' does not end in .chpl, .c, .h, .o, .a or .so", file.display()),
+            _ => bail!("'{}' does not end in .chpl, .c, .h, .hpp, .cu, .o, .a or .so", file.display()),
         };
         fs::metadata(file).with_context(|| format!("cannot read '{}'", file.display()))?;
         if !list.iter().any(|known| known.is_absolute() && is_same_file(known, file)) {
@@ -82,7 +83,7 @@ impl Inputs {
             self.libraries.push(library.into());
             return Ok(());
         }
-        let is_header = extension(name.as_ref()) == "h";
+        let is_header = matches!(extension(name.as_ref()), "h" | "hh" | "hpp" | "cuh");
         // A binary file that happens to be named like a system header must not hide it.
         let fits =
             |file: &PathBuf| file.is_file() && !(is_header && fs::read(file).is_ok_and(|text| text.contains(&0)));

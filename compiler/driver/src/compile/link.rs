@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 
 use anyhow::Result;
 
-use super::{Lowered, Session, c_code};
+use super::{Lowered, Session, foreign};
 use crate::cli::search_path;
 use crate::sdk::llvm;
 
@@ -19,7 +19,7 @@ const LINKED_C_FLAGS: &[&str] = &["-fopenmp", "-fsanitize=", "-pthread", "--cove
 const SYSTEM_LIBRARIES: &[&str] = &["-lm", "-lpthread", "-ldl", "-lrt"];
 
 /// Returns the executable.
-pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>, has_cub: bool) -> Result<PathBuf> {
+pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>, has_cpp: bool) -> Result<PathBuf> {
     let (scratch, lld) = (session.scratch()?, llvm::tool("ld.lld")?);
     // The runtime goes first, so that it lies alike in every executable and packed tests compress well.
     let mut inputs: Vec<OsString> = vec![scratch.write("runtime.o", RUNTIME)?.into()];
@@ -44,15 +44,15 @@ pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>, has_cub
         for folder in search_path(&[], "LIBRARY_PATH").into_iter().chain(standard) {
             command.arg("-L").arg(folder);
         }
-        command.arg("--as-needed").args(implied_libraries(lowered, has_cub)).args(["-lc", "-lgcc", "-lgcc_eh"]);
+        command.arg("--as-needed").args(implied_libraries(lowered, has_cpp)).args(["-lc", "-lgcc", "-lgcc_eh"]);
         command.args([libgcc.join("crtendS.o"), libc.join("crtn.o")]);
     } else {
-        command = c_code::command(session, &llvm::c_compiler()?)?;
+        command = foreign::command(session, &llvm::c_compiler()?)?;
         // Both gcc and clang look for `ld.lld` in the folders given with -B.
         command.args(["-pie", "-static-libgcc", "-fuse-ld=lld", "-B"]).arg(scratch.path());
         std::os::unix::fs::symlink(&lld, scratch.join("ld.lld"))?;
         command.arg(format!("-Wl,{}", options.join(","))).args(inputs).args(driver_flags);
-        command.arg("-Wl,--as-needed").args(implied_libraries(lowered, has_cub));
+        command.arg("-Wl,--as-needed").args(implied_libraries(lowered, has_cpp));
     }
     let executable = scratch.join("executable");
     command.arg("-o").arg(&executable);
@@ -65,19 +65,25 @@ fn user_libraries(session: &Session, lowered: &Lowered) -> Result<Vec<OsString>>
     for folder in session.flags.library_folders() {
         arguments.extend(["-L".into(), path::absolute(folder)?.into()]);
     }
-    let libraries = session.flags.lib_linkage.iter().chain(&lowered.inputs.libraries);
-    arguments.extend(libraries.map(|name| format!("-l{name}").into()));
+    for name in session.flags.lib_linkage.iter().chain(&lowered.inputs.libraries) {
+        // The static runtime keeps the executable one file, and some toolkits have no `libcudart.so`.
+        let runtime = cuda_runtime(lowered).filter(|_| name == "cudart");
+        arguments.push(runtime.unwrap_or_else(|| format!("-l{name}").into()));
+    }
     Ok(arguments)
 }
 
-/// What any program may need, what CUB does, and what `chpl` also gives to objects from a C++ compiler or from nvcc.
-fn implied_libraries(lowered: &Lowered, has_cub: bool) -> Vec<OsString> {
+fn cuda_runtime(lowered: &Lowered) -> Option<OsString> {
+    let folder = lowered.toolkit.iter().flatten().find_map(|toolkit| toolkit.cuda.as_ref()?.development()?.libraries);
+    Some(folder?.join("libcudart_static.a").into())
+}
+
+/// What any program may need, what our own C++ does, and what `chpl` also gives to objects from a C++ compiler or from nvcc.
+fn implied_libraries(lowered: &Lowered, has_cpp: bool) -> Vec<OsString> {
     let mut libraries = Vec::new();
     let has_binaries = !lowered.inputs.binaries.is_empty();
-    if has_binaries || has_cub {
-        let folder =
-            lowered.toolkit.iter().flatten().find_map(|toolkit| toolkit.cuda.as_ref()?.development()?.libraries);
-        libraries.extend(folder.map(|folder| folder.join("libcudart_static.a").into()));
+    if has_binaries || has_cpp {
+        libraries.extend(cuda_runtime(lowered));
         libraries.push(if has_binaries { "-l:libstdc++.so.6" } else { "-l:libstdc++.a" }.into());
     }
     libraries.extend(SYSTEM_LIBRARIES.iter().map(Into::into));

@@ -1,13 +1,17 @@
-//! Reads the user's Chapel files for the checker.
+//! Reads the user's Chapel files for the checker, and passes on its questions about C.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use steeple_sema::ModuleLoader;
+use steeple_ir::Program;
+use steeple_sema::{CCompiler, ModuleLoader, Translation};
 use steeple_syntax::{Diagnostic, FileId, SourceMap};
 
+use super::foreign::Headers;
+use super::{Inputs, Session};
 use crate::output::is_same_file;
+use crate::target::Target;
 
 pub struct Loader {
     search_path: Vec<PathBuf>,
@@ -62,15 +66,52 @@ impl Loader {
     }
 }
 
-impl ModuleLoader for Loader {
+/// All that the checker can reach.
+pub struct Files<'a> {
+    pub loader: &'a mut Loader,
+    pub session: &'a Session<'a>,
+    /// Those of the command line.
+    pub inputs: &'a Inputs,
+    pub target: &'a Target,
+}
+
+impl Files<'_> {
+    fn ask<T>(&self, program: &Program, question: impl FnOnce(Headers) -> Result<T>) -> Result<T, String> {
+        let mut inputs = self.inputs.clone();
+        // The errors are reported once, after checking.
+        inputs.add_required(program, self.loader);
+        let headers = Headers { session: self.session, inputs: &inputs, target: self.target, program };
+        question(headers).map_err(|error| format!("{error:#}"))
+    }
+}
+
+impl CCompiler for Files<'_> {
+    fn has_headers(&self, program: &Program) -> bool {
+        self.ask(program, |headers| Ok(headers.exist())) == Ok(true)
+    }
+
+    fn evaluate(&mut self, program: &Program, expressions: &[String]) -> Result<Vec<u64>, String> {
+        self.ask(program, |headers| headers.evaluate(expressions))
+    }
+
+    fn translate(&mut self, program: &Program) -> Result<Translation, String> {
+        self.ask(program, |headers| headers.translate())
+    }
+}
+
+impl ModuleLoader for Files<'_> {
     fn find_module(&mut self, name: &str, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic> {
-        let found =
-            self.search_path.iter().map(|folder| folder.join(format!("{name}.chpl"))).find(|path| path.is_file());
-        self.read_found(found, sources)
+        let found = self
+            .loader
+            .search_path
+            .iter()
+            .map(|folder| folder.join(format!("{name}.chpl")))
+            .find(|path| path.is_file());
+        self.loader.read_found(found, sources)
     }
 
     fn find_file(&mut self, path: &str, beside: FileId, sources: &mut SourceMap) -> Result<Option<FileId>, Diagnostic> {
-        let found = self.path(beside).map(|file| folder_of(file).join(path)).filter(|path| path.is_file());
-        self.read_found(found, sources)
+        let found = self.loader.path(beside).map(|file| folder_of(file).join(path)).filter(|path| path.is_file());
+        self.loader.read_found(found, sources)
     }
 }

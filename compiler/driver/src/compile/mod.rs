@@ -1,9 +1,9 @@
 //! The compile, on one page: check, run the passes, generate host and device code side by side, and link.
 
 mod amd;
-mod c_code;
 mod cub;
 mod device;
+mod foreign;
 mod inputs;
 mod limits;
 mod link;
@@ -31,7 +31,7 @@ use crate::target::Target;
 use crate::{join, messages, spawn_deep};
 use device::Toolkit;
 use inputs::Inputs;
-use loader::Loader;
+use loader::{Files, Loader};
 use session::Session;
 
 pub const NO_KERNELS: &str = "--gpu-device-only has nothing to write: the program has no kernels (see --report-gpu)";
@@ -97,7 +97,8 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
     let (checked, toolkit) = thread::scope(|scope| {
         let find = |vendor| session.timed("find the GPU's toolkit", || Toolkit::find(vendor, &target));
         let toolkit = target.vendor().map(|vendor| scope.spawn(move || find(vendor)));
-        let checked = session.timed("check", || steeple_sema::check(&roots, &mut sources, &mut loader, &options));
+        let mut files = Files { loader: &mut loader, session, inputs: &inputs, target: &target };
+        let checked = session.timed("check", || steeple_sema::check(&roots, &mut sources, &mut files, &options));
         (checked, toolkit.map(join))
     });
     let show = |diagnostics: &[Diagnostic]| messages::show(diagnostics, &sources, &flags.switches);
@@ -108,6 +109,7 @@ fn lower(session: &mut Session, files: &[PathBuf]) -> Result<Lowered> {
 
     show(&inputs.add_required(&program, &loader))?;
     session.protect(inputs.files().chain(loader.paths()));
+    foreign::mark_device_functions(session, &inputs, &target, &mut program);
     session.keep_with("chpl__checked.ir", || program.to_string())?;
 
     let report = steeple_passes::run(&mut program, &pass_options(flags, &target));
@@ -187,18 +189,17 @@ fn compile_host(session: &Session, lowered: &Lowered) -> Result<HostOutput> {
 fn build(session: &Session, lowered: &Lowered) -> Result<PathBuf> {
     let (host, device, c_objects, cub_objects) = thread::scope(|scope| {
         let device = spawn_deep(scope, || device::compile(session, lowered))?;
-        let c_objects = spawn_deep(scope, || c_code::compile(session, lowered))?;
+        let c_objects = spawn_deep(scope, || foreign::compile(session, lowered))?;
         let cub_objects = spawn_deep(scope, || cub::compile(session, lowered))?;
         anyhow::Ok((compile_host(session, lowered), join(device), join(c_objects), join(cub_objects)))
     })?;
     let (host, device) = (host?, device::embedded(session, lowered, device?));
     let scratch = session.scratch()?;
     let mut objects = vec![scratch.write("program.o", host.object)?, scratch.write("images.o", device.to_object()?)?];
-    objects.extend(c_objects?);
-    let cub_objects = cub_objects?;
-    let has_cub = !cub_objects.is_empty();
-    objects.extend(cub_objects);
-    session.timed("link", || link::link(session, lowered, objects, has_cub))
+    let (c_objects, cub_objects) = (c_objects?, cub_objects?);
+    let has_cpp = c_objects.has_cpp || !cub_objects.is_empty();
+    objects.extend(c_objects.files.into_iter().chain(cub_objects));
+    session.timed("link", || link::link(session, lowered, objects, has_cpp))
 }
 
 /// With several architectures, each one's name goes before the file's extension.

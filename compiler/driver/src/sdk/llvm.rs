@@ -30,10 +30,14 @@ pub struct CCompiler {
     pub is_default: bool,
 }
 
+pub fn clang() -> Result<CCompiler> {
+    Ok(CCompiler { program: tool("clang")?, arguments: Vec::new(), is_default: true })
+}
+
 pub fn c_compiler() -> Result<CCompiler> {
     let set = |variable| Some((variable, env::var(variable).ok().filter(|value| !value.trim().is_empty())?));
     let Some((variable, value)) = set("CHPL_TARGET_CC").or_else(|| set("CC")) else {
-        return Ok(CCompiler { program: tool("clang")?, arguments: Vec::new(), is_default: true });
+        return clang();
     };
     let words = if Path::new(&value).is_absolute() && Path::new(&value).is_file() {
         vec![value.clone()]

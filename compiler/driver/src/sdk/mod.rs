@@ -1,6 +1,7 @@
 //! Finds the tools and libraries that a build needs. The working directory is never searched.
 
 pub mod cuda;
+pub mod cuda_for_clang;
 pub mod llvm;
 pub mod rocm;
 

@@ -10,6 +10,10 @@ use super::side::{Side, specialise};
 use super::{element, is_here, serial};
 use crate::emit::Emitter;
 
+pub fn calls_c(program: &Program, stmt: &Stmt) -> bool {
+    matches!(*stmt, Stmt::Call { callee: Callee::Function(id), .. } if matches!(program.functions[id].linkage, Linkage::Foreign(_)))
+}
+
 #[derive(Default)]
 pub struct DeviceClones {
     clones: FxHashMap<FunctionId, FunctionId>,
@@ -24,6 +28,7 @@ impl DeviceClones {
                 Stmt::Call { result, callee: Callee::Function(id), .. } if is_here(&e.program.functions[id]) => {
                     result.into_iter().zip(here).for_each(|(result, here)| e.assign(&e.place(result), here));
                 }
+                Stmt::Call { .. } if calls_c(e.program, &stmt) => e.push(stmt),
                 Stmt::Call { result, callee: Callee::Function(id), mut args } => {
                     let effects = summaries.function(e.program, id, Side::Device);
                     let (globals, asks_here) = (Vec::from_iter(effects.globals.clone()), effects.asks_here);

@@ -292,10 +292,23 @@ impl Examiner<'_> {
         self.found.cooperative |= matches!(intrinsic, Barrier | WarpBarrier | WarpShuffle | WarpBallot);
     }
 
+    /// C may do anything with its pointers, and may ask for the thread's index.
+    fn device_function(&mut self, args: &[Expr]) {
+        for pointer in args.iter().filter(|arg| self.program.types.pointee(arg.ty).is_some()) {
+            self.read_through(pointer);
+            self.write_through(pointer);
+            self.found.follows_c_pointers |= pointer_kind(&self.program.types, pointer.ty) == Some(PointerKind::Data);
+        }
+        self.found.knows_threads = true;
+    }
+
     fn call(&mut self, id: FunctionId, args: &[Expr]) {
         let (function, types) = (&self.program.functions[id], &self.program.types);
         match function.linkage {
             _ if is_here(function) => return self.found.asks_here = true,
+            Linkage::Foreign(Foreign::DeviceFunction) if self.side == Side::Device => {
+                return self.device_function(args);
+            }
             Linkage::Runtime | Linkage::Foreign(_) => return self.obstruct(Cause::Step(Step::Call(id))),
             _ => {}
         }

@@ -5,6 +5,7 @@ use steeple_ir::visit::NodeMut;
 use steeple_ir::*;
 
 use super::access::pointer_kind;
+use super::device::calls_c;
 use super::element;
 use super::side::Side;
 use super::width::Widths;
@@ -85,7 +86,9 @@ impl Narrower<'_> {
 
     fn device_stmt(&self, e: &mut Emitter, mut stmt: Stmt) {
         stmt.for_each_operand_mut(|node| self.strip_accessed(e, node, true));
-        if let Stmt::Call { callee: Callee::Intrinsic(_), .. } | Stmt::Halt { .. } | Stmt::Print(_) = stmt {
+        if calls_c(e.program, &stmt)
+            || matches!(stmt, Stmt::Call { callee: Callee::Intrinsic(_), .. } | Stmt::Halt { .. } | Stmt::Print(_))
+        {
             stmt.for_each_operand_mut(|node| {
                 if let NodeMut::Expr(operand) = node {
                     self.strip(e, operand);
@@ -155,7 +158,7 @@ impl Narrower<'_> {
             Stmt::Call { result, callee: Callee::Function(id), args }
                 if matches!(
                     e.program.functions[id].linkage,
-                    Linkage::Runtime | Linkage::Foreign(Foreign::Function)
+                    Linkage::Runtime | Linkage::Foreign(Foreign::Function | Foreign::DeviceFunction)
                 ) =>
             {
                 self.external_call(e, result, id, args);

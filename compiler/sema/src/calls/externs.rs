@@ -3,7 +3,7 @@
 use steeple_ir::{Callee, Foreign, Function, Linkage, Stmt};
 use steeple_syntax::ast;
 
-use super::{InstanceId, Procedure};
+use super::{InstanceId, Procedure, Shape};
 use crate::checker::{Check, Checker};
 use crate::names::VariableSyntax;
 use crate::value::{Access, Operand, Value};
@@ -23,8 +23,35 @@ impl Checker<'_> {
             return self.fail("an extern procedure cannot throw");
         }
         self.body.function.name = self.c_name(name.as_ref(), procedure.ast.name)?;
+        if procedure.is_library {
+            self.body.function.linkage = Linkage::Runtime;
+            return Ok(());
+        }
+        let mut statements = self.modules.iter().flat_map(|module| module.statements);
+        let is_this = |stmt: &&ast::Stmt| matches!(&stmt.kind, ast::StmtKind::Function(function) if std::ptr::eq(&**function, procedure.ast));
+        let pragmas = statements.find(is_this).map_or(&[][..], |stmt| &stmt.pragmas);
+        let is_for_gpu =
+            pragmas.iter().any(|pragma| matches!(pragma.as_str(), "codegen for GPU" | "codegen for CPU and GPU"));
         self.body.function.linkage =
-            if procedure.is_library { Linkage::Runtime } else { Linkage::Foreign(Foreign::Function) };
+            Linkage::Foreign(if is_for_gpu { Foreign::DeviceFunction } else { Foreign::Function });
+        self.note_type_arguments(id)
+    }
+
+    fn note_type_arguments(&mut self, id: InstanceId) -> Check<()> {
+        let shapes = self.instances[id].key.iter().flat_map(|key| &key.shapes);
+        let shapes = shapes
+            .flat_map(|shape| if let Shape::Tuple(members) = shape { members.clone() } else { vec![shape.clone()] });
+        for (position, shape) in Vec::from_iter(shapes).into_iter().enumerate() {
+            match shape {
+                Shape::Type(ty, domains) if domains.is_empty() => {
+                    let lowered = self.lower(ty)?;
+                    self.body.function.type_arguments.push((position, lowered));
+                }
+                Shape::Type(..) => return self.fail("C has no name for an array's type"),
+                Shape::Param(_) => return self.fail("an extern procedure cannot have a 'param' formal"),
+                _ => {}
+            }
+        }
         Ok(())
     }
 

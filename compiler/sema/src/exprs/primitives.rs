@@ -34,6 +34,7 @@ impl Checker<'_> {
                 let ty = Ty::new(TyKind::Pointer { pointee: operand.ty, is_const: false });
                 Ok(Value::rvalue(self.address_of(&operand).cast(self.lower(ty)?), ty))
             }
+            ("procedure address", [procedure]) => self.procedure_address(procedure.ty()),
             ("init", [place, value]) => {
                 let owned = self.own_as(value.clone(), &place.ty().into())?;
                 self.store(place.clone(), owned.expr).map(|()| Value::VOID)

@@ -75,7 +75,8 @@ impl VariableSyntax {
 
 impl Checker<'_> {
     pub fn declare_all(&mut self, statements: &'static [ast::Stmt]) -> Check<()> {
-        statements.iter().try_for_each(|stmt| self.at(stmt.span, |c| c.declare_one(stmt)))
+        statements.iter().try_for_each(|stmt| self.at(stmt.span, |c| c.declare_one(stmt)))?;
+        self.declare_foreign(statements)
     }
 
     pub fn is_module_scope(&self, scope: ScopeId) -> bool {

@@ -67,6 +67,10 @@ impl Checker<'_> {
             }
             next = self.scopes[scope].parent;
         }
+        match self.included_name(None, name).filter(|_| meaning.procedures.is_empty() && meaning.receiver.is_none()) {
+            Some((Binding::Procedures(ids), _)) => self.add_candidates(&mut meaning.procedures, &ids, distance, start),
+            included => meaning.binding = included,
+        }
         Ok(meaning)
     }
 
@@ -112,6 +116,7 @@ impl Checker<'_> {
     pub fn exported(&mut self, module: ScopeId, name: Symbol, from: ScopeId) -> Check<Vec<Binding>> {
         let mut found = Vec::new();
         self.search_exports(module, name, from, &mut Vec::new(), &mut found)?;
+        found.extend(self.included_name(Some(module), name).filter(|_| found.is_empty()).map(|(binding, _)| binding));
         // Standard modules answer for the parts of them that every program sees, such as `Math.sqrt`.
         if self
             .module_of(module)

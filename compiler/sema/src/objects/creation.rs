@@ -59,7 +59,7 @@ impl Checker<'_> {
         let this = if ty.class().is_some() {
             Some(self.allocate_object(target)?)
         } else {
-            (target.role == Role::Union).then(|| steeple_ir::Expr::zero(lowered))
+            (target.role == Role::Union || self.is_extern(target)).then(|| steeple_ir::Expr::zero(lowered))
         };
         let this = self.declare("", lowered, this);
         let this = Operand::at(self.local(this), ty, Access::Mutable);
@@ -124,7 +124,7 @@ impl Checker<'_> {
                 found.receiver.iter_mut().for_each(|fit| fit.formal = this.ty);
                 self.invoke(&Call { receiver: Some(this.clone().into()), ..call }, &found).map(drop)
             }
-            None if declared.role == Role::Union => args.into_iter().try_for_each(|arg| {
+            None if self.is_union(declared) => args.into_iter().try_for_each(|arg| {
                 let Some(name) = arg.name else {
                     return self.fail("a union is initialized by naming one of its fields");
                 };

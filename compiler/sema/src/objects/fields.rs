@@ -80,7 +80,7 @@ impl Checker<'_> {
         if applied.role == crate::types::Role::Union {
             self.program.types.structs[id].fields.push(Field { name: "active".into(), ty: Type::I64 });
         }
-        Ok(())
+        self.adopt_c_layout(applied, layout)
     }
 
     /// As `lower`, for a field: a record cannot hold itself.
@@ -192,7 +192,7 @@ impl Checker<'_> {
         } else {
             whole
         };
-        let field = self.project(&whole, stored.index, stored.ty);
+        let field = self.project_field(&whole, stored)?;
         Ok(Some(if stored.is_const { field.with_access(Access::Frozen) } else { field }.into()))
     }
 
@@ -222,6 +222,6 @@ impl Checker<'_> {
         let whole = self.settle(whole);
         let Some(applied) = whole.ty.aggregate() else { return Ok(Vec::new()) };
         let fields = self.layout(applied)?.fields.borrow().clone();
-        Ok(fields.iter().map(|field| self.project(&whole, field.index, field.ty).into()).collect())
+        fields.iter().map(|field| Ok(self.project_field(&whole, *field)?.into())).collect()
     }
 }

@@ -18,7 +18,7 @@ use steeple_syntax::ast::{self, AggregateKind, ExprKind, Pattern, StmtKind, Stor
 
 pub use dispatch::Dispatcher;
 pub use drops::Traits;
-pub use fields::Layout;
+pub use fields::{Layout, StoredField};
 pub use initializers::Construction;
 
 use crate::calls::ProcId;
@@ -66,7 +66,7 @@ impl FieldDecl {
 
 impl Checker<'_> {
     pub fn declare_aggregate(&mut self, ast: &'static ast::Aggregate, stmt: &'static ast::Stmt) -> Check<AggregateId> {
-        let role = if ast.kind == AggregateKind::Union {
+        let role = if ast.kind == AggregateKind::Union && ast.linkage == ast::Linkage::Chapel {
             Role::Union
         } else if self.is_library(stmt.span) {
             Role::of_library_record(&ast.name.symbol, &stmt.pragmas)

@@ -125,11 +125,6 @@ impl Checker<'_> {
             }),
             StmtKind::InitThis => self.complete_construction(),
             StmtKind::Require(files) => files.iter().try_for_each(|file| self.require(file)),
-            StmtKind::ExternBlock(text) => {
-                let site = self.site_of(stmt.span);
-                self.program.extern_blocks.push((text.clone(), site));
-                Ok(())
-            }
             StmtKind::Function(function) if matches!(function.linkage, ast::Linkage::Export(_)) => {
                 self.check_export(function)
             }
@@ -146,15 +141,6 @@ impl Checker<'_> {
             return self.fail(format!("'delete' needs an unmanaged object, but this is {}", self.describe(&object)));
         }
         self.delete_object(object)
-    }
-
-    fn require(&mut self, file: &'static ast::Expr) -> Check<()> {
-        let Some(path) = self.expr(file)?.param_text() else { return self.fail("'require' needs a param string") };
-        if !path.ends_with(".chpl") && self.program.requires.iter().all(|(known, _)| known != path) {
-            let site = self.site_of(file.span);
-            self.program.requires.push((path.into(), site));
-        }
-        Ok(())
     }
 
     fn gpu_attributes(&mut self, attributes: &'static [ast::Attribute]) -> Check<GpuAttributes> {

@@ -65,8 +65,13 @@ impl Checker<'_> {
         let ast::Pattern::Name(name) = *syntax.pattern else { return Ok(false) };
         let id = self.module_variable_id(name);
         match (&syntax.group.linkage, id) {
-            (Linkage::Extern(_), _) if syntax.storage == Storage::Type && syntax.init.is_none() => {
-                self.unsupported("opaque extern types")
+            (Linkage::Extern(given), _) if syntax.storage == Storage::Type && syntax.init.is_none() => {
+                // Asking C takes time, so a module's type waits for its first use.
+                if id.is_none_or(|id| matches!(self.variables[id].state, VariableState::Checking)) {
+                    let ty = self.opaque_type(name, given.as_ref())?;
+                    self.define_variable(name, ty.into())?;
+                }
+                Ok(true)
             }
             (Linkage::Extern(_), _) if syntax.storage == Storage::Type => Ok(false),
             (Linkage::Extern(_), Some(_)) => Ok(true),

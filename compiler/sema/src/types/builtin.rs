@@ -53,6 +53,8 @@ impl Checker<'_> {
             "domain" | "_anyDomain" => Family::Domain.into(),
             "_anyArray" => Family::Array(Ty::ANY).into(),
             "c_ptr" | "c_ptrConst" => Ty::new(TyKind::Pointer { pointee: Ty::ANY, is_const: name == "c_ptrConst" }),
+            "opaque" => Ty::RAW,
+            "c_string" => Ty::new(TyKind::Pointer { pointee: Ty::new(TyKind::Int(8)), is_const: true }),
             "class" => ClassType { nilable: Some(false), ..any_class }.into(),
             "atomic" | "sync" => self.library_type(&format!("_{name}"), Vec::new())?,
             _ if Management::named(name).is_some() => {
