@@ -18,6 +18,7 @@ mod staging;
 mod strided;
 #[cfg(test)]
 mod tests;
+mod time_tiling;
 mod transfer;
 mod vendor;
 mod work;

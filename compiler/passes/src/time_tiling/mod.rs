@@ -104,7 +104,9 @@ impl Pass<'_> {
         // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
         let pairs = count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2);
         let pairs = e.bind(if levels == 2 { pairs.and(-2) } else { pairs });
-        let is_on_gpu = e.runtime("steeple_here", Vec::new(), Type::I32).differs(0);
+        let cells = time_loop.stages[0].extents.iter().map(|extent| extent.to(Type::F64));
+        let updates = cells.fold(count.to(Type::F64), |product, extent| product.times(extent));
+        let is_on_gpu = e.runtime("steeple_tiles_in_time", vec![updates], Type::BOOL);
         let conditions = conditions(e, time_loop).into_iter();
         e.when(conditions.fold(is_on_gpu.and(pairs.above(1)), |all, condition| all.and(condition)), |e| {
             let passes = e.bind(pairs.over_up(levels).times(2));
