@@ -80,7 +80,7 @@ pub fn site_location(site: u32) -> (&'static str, u32) {
 
 /// Ends the program once this task's device work is done and all output is written.
 pub fn exit(status: i32) -> ! {
-    gpu::wait();
+    gpu::finish_task();
     flush_for_exit();
     std::process::exit(status)
 }
