@@ -29,7 +29,7 @@ proc run(param kind: string, ref U, ref V, const ref K) {
   const Inner = U.domain.expand(-2);
   if kind == "swap" {
     for 1..steps {
-      forall (i, j) in Inner with (ref V) do V[i, j] = wrap(U[i-1, j] + 2 * U[i+1, j] + 3 * U[i, j-1] + U[i, j+1]);
+      forall (i, j) in Inner with (ref V) do V[i, j] = U[i-1, j] - 2 * U[i+1, j] + 3 * U[i, j-1] + U[i, j+1];
       U <=> V;
     }
   } else if kind == "corners, coefficients and a copy" {

@@ -13,13 +13,17 @@ use steeple_ir::*;
 use super::dimensions;
 use super::pattern::{Return, Stage, TimeLoop};
 use crate::emit::{Emitter, Operand};
+use crate::fusion::cost;
 
 /// A warp, or half of one of AMD's.
 const LANES: i64 = 32;
 const BLOCK_SIZE: i64 = 128;
-/// Columns are cut short until there are this many, to fill a device, and to this many planes, to fill it evenly.
+/// Columns are cut short until there are this many, to fill a device.
 const WANTED_GROUPS: i64 = 2048;
-const MAX_PLANES: i64 = 120;
+/// And to this many planes for each level, to fill it evenly.
+const PLANES_PER_LEVEL: i64 = 15;
+/// The arithmetic of a sweep that is worth repeating in a third of the lanes.
+const LIGHT_COST: usize = 20;
 
 /// The kernel's axes: the one that it slides along, the one within a lane, and the one across lanes.
 const DEPTH: usize = 0;
@@ -48,15 +52,14 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    pub fn of(types: &Types, time_loop: &TimeLoop) -> Tiling {
+    pub fn of(time_loop: &TimeLoop) -> Tiling {
         let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
         let radii = [0, 1, 2].map(|axis| offsets().map(|it| on_axes(it, 0)[axis].abs()).max().unwrap_or(0));
         let (levels, rows, width) = match (time_loop.arrays[0].rank, radii) {
-            (3, [_, down, _]) => {
-                (2, 4 + 4 * down, 8 / types.size(time_loop.arrays[0].data.clone().deref(types).ty) as i64)
-            }
-            (_, [0, _, 0 | 1]) => (8, 1, 4),
+            (3, [_, down, _]) => (2, 4 + 4 * down, 1),
             (_, [0, _, _]) => (6, 1, 4),
+            // Narrow patches overlap more, but take half the registers and half the time for each plane.
+            (_, [1, _, 0 | 1]) if time_loop.stages.iter().all(|it| cost(&it.parallel.body) <= LIGHT_COST) => (6, 1, 1),
             (_, [1, _, 0 | 1]) => (6, 1, 2),
             _ => (4, 1, 2),
         };
@@ -155,7 +158,7 @@ struct Lane {
 
 /// Emits a pass of `sweeps` sweeps, an even number.
 pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, sweeps: Expr) {
-    let ([now, next], stage, tiling) = (&time_loop.arrays, &time_loop.stages[0], Tiling::of(e.types(), time_loop));
+    let ([now, next], stage, tiling) = (&time_loop.arrays, &time_loop.stages[0], Tiling::of(time_loop));
     let (is_odd, sweeps) = (e.bind(is_odd), e.bind(sweeps));
     let sizes = on_axes(&dimensions(e, now, LayoutField::Size), 1.expr());
     let (origins, extents) = (on_axes(&stage.origin, 0.expr()), on_axes(&stage.extents, 1.expr()));
@@ -171,7 +174,8 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, s
 
     let tiles = [DOWN, ACROSS].map(|axis| e.bind(extents[axis].over_up(tiling.useful(axis))));
     let per_plane = tiles[0].times(&tiles[1]);
-    let longest = extents[DEPTH].times(&per_plane).over(WANTED_GROUPS).at_least(1).at_most(MAX_PLANES);
+    let longest =
+        extents[DEPTH].times(&per_plane).over(WANTED_GROUPS).at_least(1).at_most(tiling.levels * PLANES_PER_LEVEL);
     let depth = extents[DEPTH].over_up(e.bind(extents[DEPTH].over_up(longest)));
     let depth = e.bind(depth.over_up(tiling.period()).times(tiling.period()));
     let threads = extents[DEPTH].over_up(&depth).times(per_plane).times(LANES).over_up(BLOCK_SIZE).times(BLOCK_SIZE);

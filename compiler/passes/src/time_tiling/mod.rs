@@ -86,7 +86,7 @@ impl Pass<'_> {
             _ => return Block::new(),
         };
         self.has_changed = true;
-        let levels = Tiling::of(facts.e.types(), &time_loop).levels;
+        let levels = Tiling::of(&time_loop).levels;
         self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
         facts.e.nested(|e| {
             *count = e.bind(&*count);
@@ -100,7 +100,7 @@ impl Pass<'_> {
 
     /// Runs all turns but the last one or two, if it can, and sets `skipped` to how many.
     fn take_over(&self, e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, count: &Expr, skipped: &Place) {
-        let (per_turn, levels) = (time_loop.stages.len() as i64, Tiling::of(e.types(), time_loop).levels);
+        let (per_turn, levels) = (time_loop.stages.len() as i64, Tiling::of(time_loop).levels);
         // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
         let pairs = count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2);
         let pairs = e.bind(if levels == 2 { pairs.and(-2) } else { pairs });

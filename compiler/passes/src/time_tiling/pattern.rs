@@ -113,6 +113,12 @@ pub fn recognise(facts: &mut Facts, turn: Local, body: &Block) -> Result<TimeLoo
         }
         _ => Return::Exchange,
     };
+    // Two sweeps in a pass save less than the overlap of tiles costs, unless a copy goes too.
+    let is_wide = facts.e.types().size(facts.e.deref(&now.view.data).ty) == 8;
+    require(
+        now.view.rank < 3 || is_wide || matches!(way_back, Return::Copy(_)),
+        "32-bit cells of rank 3 gain nothing",
+    )?;
     check_turns_are_alike(facts, turn, body, &items, &others, [now, next])?;
     Ok(TimeLoop { arrays: [now.view.clone(), next.view.clone()], stages, way_back })
 }
