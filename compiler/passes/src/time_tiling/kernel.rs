@@ -57,6 +57,7 @@ impl Tiling {
         let radii = [0, 1, 2].map(|axis| offsets().map(|it| on_axes(it, 0)[axis].abs()).max().unwrap_or(0));
         let (levels, rows, width) = match (time_loop.arrays[0].rank, radii) {
             (3, [_, down, _]) => (2, 4 + 4 * down, 1),
+            (_, [0, _, 0 | 1]) => (8, 1, 4),
             (_, [0, _, _]) => (6, 1, 4),
             // Narrow patches overlap more, but take half the registers and half the time for each plane.
             (_, [1, _, 0 | 1]) if time_loop.stages.iter().all(|it| cost(&it.parallel.body) <= LIGHT_COST) => (6, 1, 1),
