@@ -66,6 +66,8 @@ pub struct Checker<'a> {
     pub scope: ScopeId,
     pub callers: Vec<Caller>,
     depth: usize,
+    /// How many iterations of param loops have been checked.
+    pub unrolled: usize,
     /// The code being checked, and the innermost such code outside the library.
     pub span: Span,
     pub user_span: Span,
@@ -80,7 +82,7 @@ pub struct Caller {
     pub is_private: bool,
 }
 
-const MAX_DEPTH: usize = 1024;
+use crate::limits::MAX_DEPTH;
 
 /// Holds the public names of every internal module.
 pub const PRELUDE: ScopeId = ScopeId::from_raw_unchecked(0);
@@ -123,6 +125,7 @@ impl<'a> Checker<'a> {
             scope: PRELUDE,
             callers: Vec::new(),
             depth: 0,
+            unrolled: 0,
             span: Span::default(),
             user_span: Span::default(),
         }

@@ -7,6 +7,7 @@ mod checker;
 mod entry;
 mod exprs;
 mod foreign;
+mod limits;
 mod loops;
 mod names;
 mod objects;

@@ -243,11 +243,14 @@ impl Checker<'_> {
             }
             Intent::In | Intent::ConstIn => {
                 let owned = self.own_as(value, &ty.into()).and_then(|owned| self.temporary(owned))?;
-                arguments.moved.extend(owned.owner);
-                (
-                    Shape::Owned(ty, if intent == Intent::In { Access::Mutable } else { Access::Frozen }),
-                    self.settle(owned),
-                )
+                let access = if intent == Intent::In { Access::Mutable } else { Access::Frozen };
+                // An iterator may run twice or never, so its caller keeps the copy.
+                if procedure.ast.kind == ast::FunctionKind::Iter && owned.owner.is_some() {
+                    (Shape::Reference(ty, access), owned)
+                } else {
+                    arguments.moved.extend(owned.owner);
+                    (Shape::Owned(ty, access), self.settle(owned))
+                }
             }
             Intent::Out
                 if !ty.is_array() && formal.variadic.is_none() && procedure.ast.kind != ast::FunctionKind::Iter =>

@@ -10,7 +10,7 @@ use crate::names::Walker;
 use crate::types::Ty;
 use crate::value::{Access, Static, Value};
 
-const MAX_TYPE_PARTS: usize = 200_000;
+use crate::limits::{MAX_INSTANCES, MAX_TYPE_PARTS};
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
@@ -124,6 +124,10 @@ impl Checker<'_> {
         };
         let id = self.new_instance(&ast.name.symbol, ast.name.span, instance);
         self.instance_ids.insert(key.clone(), Ok(id));
+        if self.instances.len() > MAX_INSTANCES {
+            return self
+                .fail(format!("this program needs more than {MAX_INSTANCES} instantiations; is a recursion endless?"));
+        }
         let mut budget = MAX_TYPE_PARTS;
         if !key.shapes.iter().all(|shape| shape.fits_in(&mut budget)) {
             return self.fail(format!(

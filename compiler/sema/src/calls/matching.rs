@@ -278,7 +278,7 @@ impl Checker<'_> {
             return Ok(formal.map(|formal| Fit { declared, ..Fit::exact(formal) }));
         }
         let takes_array = matches!(declared.kind(), TyKind::Family(Family::Any | Family::Array(_)));
-        let keeps_iterator = matches!(actual.kind(), TyKind::Iterator(id) if self.can_rerun(id)?)
+        let keeps_iterator = matches!(actual.kind(), TyKind::Iterator(_))
             && (declared == Family::Iterator.into()
                 || declared == Ty::ANY && (!procedure.is_library || procedure.ast.kind == ast::FunctionKind::Iter));
         let is_copied = matches!(intent, Intent::In | Intent::ConstIn);
@@ -308,18 +308,6 @@ impl Checker<'_> {
             is_promoted: false,
             is_variadic: false,
         }))
-    }
-
-    /// An iterator that takes over an argument can run only once.
-    fn can_rerun(&mut self, iterator: super::InstanceId) -> Check<bool> {
-        for shape in self.instances[iterator].key.clone().map(|key| key.shapes).unwrap_or_default() {
-            if let super::Shape::Owned(ty, _) = shape
-                && !self.is_plain(ty)?
-            {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 
     fn fit_promoted(

@@ -13,7 +13,7 @@ mod returns;
 pub use arguments::Shape;
 pub use first_class::Signature;
 pub use instances::{Instance, InstanceId, InstanceKey, Outcome};
-pub use matching::Match;
+pub use matching::{Match, Mismatch};
 pub use outs::OutFormal;
 use steeple_syntax::ast::{self, ExprKind};
 use steeple_syntax::{Diagnostic, Symbol};

@@ -55,7 +55,9 @@ impl Checker<'_> {
             return self.return_static(id, value);
         }
         if value.ty() == Ty::VOID {
-            self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
+            if *self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID)) != Outcome::Value(Ty::VOID) {
+                return self.fail("illegal use of a call that returns no value");
+            }
             return self.leave(None);
         }
         self.leaving(|c| {

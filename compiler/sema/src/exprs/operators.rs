@@ -6,6 +6,7 @@ use steeple_syntax::{Symbol, ast};
 use super::arithmetic::{binary_op, compare};
 use crate::calls::Call;
 use crate::checker::{Check, Checker, leak};
+use crate::limits::MAX_PARAM_STRING_BYTES;
 use crate::types::{Ty, TyKind};
 use crate::value::{Constant, Param, Value, positional};
 
@@ -158,6 +159,9 @@ impl Checker<'_> {
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         match (left.param().map(|param| param.value), right.param().map(|param| param.value)) {
             (Some(Constant::Text(x)), Some(Constant::Text(y))) if a == b && op == BinaryOp::Add => {
+                if x.len() + y.len() > MAX_PARAM_STRING_BYTES {
+                    return self.fail(format!("a param string may have at most {MAX_PARAM_STRING_BYTES} bytes"));
+                }
                 return Ok(Some(Value::Param(Param { value: Constant::Text(leak([x, y].concat())), ty: a })));
             }
             (Some(Constant::Text(x)), Some(Constant::Text(y))) if a == b && op.is_comparison() => {

@@ -38,6 +38,28 @@ pub fn yields(body: &'static [ast::Stmt]) -> bool {
 }
 
 impl Checker<'_> {
+    /// The iterand of a `forall`, with a `tag` added if it calls an iterator that is standalone and nothing else.
+    pub(super) fn with_tag_if_needed(&mut self, header: &'static ast::LoopHeader) -> &'static ast::Expr {
+        let (ast::ExprKind::Call { .. }, LoopKind::Forall | LoopKind::Bracket) = (&header.iterand.kind, header.kind)
+        else {
+            return &header.iterand;
+        };
+        if self.speculate(|c| c.expr(&header.iterand)).is_ok() {
+            return &header.iterand;
+        }
+        let (span, mut tagged) = (header.iterand.span, header.iterand.clone());
+        let name = |symbol: &str| ast::Name { symbol: symbol.into(), span };
+        let kinds = Box::new(ast::Expr { kind: ast::ExprKind::Ident("iterKind".into()), span });
+        if let ast::ExprKind::Call { args, .. } = &mut tagged.kind {
+            args.push(ast::Arg {
+                name: Some(name("tag")),
+                value: ast::Expr { kind: ast::ExprKind::Member(kinds, name("standalone")), span },
+            });
+        }
+        let tagged = &*Box::leak(Box::new(tagged));
+        if self.speculate(|c| c.expr(tagged)).is_ok() { tagged } else { &header.iterand }
+    }
+
     /// Emits the loop if it runs over a user's parallel or order-independent iterator.
     pub(super) fn inlined_loop(
         &mut self,
@@ -71,7 +93,7 @@ impl Checker<'_> {
     }
 
     fn iterator_in_place(&mut self, key: &InstanceKey, iterator: &Operand) -> Check<()> {
-        let values = self.iterator_arguments(iterator, &key.shapes, true)?;
+        let values = self.iterator_arguments(iterator, &key.shapes)?;
         let procedure = self.procedures[key.procedure];
         self.as_callee(key.procedure, |c| {
             c.inside(procedure.scope, |c| {
@@ -81,20 +103,14 @@ impl Checker<'_> {
         })
     }
 
-    /// The arguments that an iterator value holds. If `consumes`, those that it owns are dropped with the frame.
-    fn iterator_arguments(&mut self, iterator: &Operand, shapes: &[Shape], consumes: bool) -> Check<Vec<Value>> {
+    /// The arguments that an iterator value holds.
+    fn iterator_arguments(&mut self, iterator: &Operand, shapes: &[Shape]) -> Check<Vec<Value>> {
         let mut members = 0..;
         let mut next = |c: &mut Self, ty| {
             let member = c.member_of(iterator.expr.clone(), members.next().unwrap_or(0));
             c.declare("", ty, Some(member))
         };
-        let unpack =
-            |c: &mut Self| shapes.iter().map(|shape| Ok(c.unpack_argument(shape, &mut next)?.borrowed())).collect();
-        let (values, owned) = self.postponed(FrameKind::Plain, unpack)?;
-        if consumes {
-            self.resume(owned);
-        }
-        Ok(values)
+        shapes.iter().map(|shape| self.unpack_argument(shape, &mut next)).collect()
     }
 
     fn parallel_form(
@@ -181,7 +197,7 @@ impl Checker<'_> {
             (Value::Data(iterator), TyKind::Iterator(id)) => {
                 let Some(key) = self.instances[id].key.clone() else { return Ok(None) };
                 let procedure = self.procedures[key.procedure];
-                let mut values = self.iterator_arguments(iterator, &key.shapes, false)?.into_iter();
+                let mut values = self.iterator_arguments(iterator, &key.shapes)?.into_iter();
                 let receiver = if procedure.is_method() { values.next() } else { None };
                 let mut args = Vec::new();
                 for (formal, value) in procedure.formals().iter().zip(values) {

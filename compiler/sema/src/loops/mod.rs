@@ -68,7 +68,8 @@ impl Checker<'_> {
         if header.kind == LoopKind::ForParam {
             return self.param_loop(name, header, body);
         }
-        let iterand = self.iterand(&header.iterand)?;
+        let iterand = self.with_tag_if_needed(header);
+        let iterand = self.iterand(iterand)?;
         if let Some(rows) = self.heterogeneous_rows(&iterand)? {
             return self.unrolled_loop(name, header, rows.into_iter(), body);
         }

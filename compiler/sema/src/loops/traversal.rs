@@ -122,7 +122,9 @@ impl<'a> Checker<'a> {
     fn serial_loop(&mut self, source: &Source, visit: Visit<'_, 'a>) -> Check<()> {
         match source {
             Source::Iterator(iterator) => self.iterate(iterator, visit),
-            Source::Zip(members) if !source.is_indexable() => self.zip_serially(members, visit),
+            Source::Zip(members) if !source.is_indexable() || source.extents().is_none() => {
+                self.zip_serially(members, visit)
+            }
             _ => {
                 self.check_zips(source)?;
                 let extents = source.extents().unwrap_or(vec![Expr::i64(i64::MAX)]);
@@ -157,7 +159,18 @@ impl<'a> Checker<'a> {
         // Only an early exit owes this cleanup, which ends the iterator before what it refers to is dropped.
         let (body, _) = self.postponed(FrameKind::Branch, |c| {
             c.on_exit(Cleanup::Code { owner: None, code: vec![Stmt::CursorClose(index)] });
-            c.branch(|c| c.received(outcome, index).and_then(|index| visit(c, index)))
+            c.branch(|c| {
+                // The index may hand on an object that it was given.
+                let may_give =
+                    matches!(outcome, Outcome::Value(ty) if ty.management() == Some(crate::types::Management::Owned));
+                let index = c.received(outcome, index)?;
+                visit(
+                    c,
+                    index.map_operands(&mut |index| {
+                        if may_give { index.with_access(crate::value::Access::Mutable) } else { index }
+                    }),
+                )
+            })
         })?;
         self.emit(Stmt::Iterate { iterator: self.instances[id].function, args, index, body });
         error.map_or(Ok(()), |error| self.propagate_if_set(error))

@@ -8,7 +8,7 @@ use crate::checker::{Check, Checker};
 use crate::types::Ty;
 use crate::value::{Param, Value};
 
-const MAX_UNROLLED: i128 = 100_000;
+use crate::limits::{MAX_UNROLLED, MAX_UNROLLED_IN_ALL};
 
 pub struct ParamRange {
     first: i128,
@@ -119,6 +119,12 @@ impl Checker<'_> {
             for index in indices {
                 if c.body.diverged {
                     break;
+                }
+                c.unrolled += 1;
+                if c.unrolled > MAX_UNROLLED_IN_ALL {
+                    return c.fail(format!(
+                        "the param loops of a program may have at most {MAX_UNROLLED_IN_ALL} iterations in all"
+                    ));
                 }
                 c.nested(|c| c.bind_index(header, index).and_then(|()| c.iteration(|c| c.block(body))))?;
             }

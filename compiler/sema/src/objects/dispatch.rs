@@ -162,7 +162,12 @@ impl Checker<'_> {
             let call = Call::method(object, procedure.ast.name.symbol, positional(actuals));
             let call = Call { is_virtual: false, has_parens: procedure.ast.formals.is_some(), ..call };
             let mut candidates = c.method_candidates(call.receiver.as_ref().map_or(Ty::VOID, Value::ty), call.name)?;
-            candidates.retain(|found| found.procedure == id || c.procedures[found.procedure].ast.is_override);
+            candidates.retain(|found| {
+                let is_exact = |found: Match| found.fits.iter().all(|fit| fit.formal == fit.actual);
+                found.procedure == id
+                    || c.procedures[found.procedure].ast.is_override
+                        && c.match_candidate(&call, *found).is_ok_and(|found| found.is_ok_and(is_exact))
+            });
             c.try_call(&call, &candidates)?.ok_or_else(|| c.unresolved_method(&call))
         });
         Ok(self.dispatcher(Purpose::Method(base), key.shapes, template, arm))

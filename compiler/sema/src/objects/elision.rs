@@ -64,7 +64,7 @@ impl Checker<'_> {
     }
 
     pub fn note_last_mentions_of_formals(&mut self, procedure: &Procedure, statements: &'static [ast::Stmt]) {
-        for formal in procedure.formals() {
+        for formal in procedure.formals().iter().filter(|formal| formal.intent != ast::Intent::Out) {
             if let ast::Pattern::Name(name) = formal.pattern
                 && let Some(Binding::Value(Value::Data(operand))) =
                     self.scopes[self.scope].names.get(&name.symbol).map(|entry| &entry.binding)
@@ -82,9 +82,15 @@ impl Checker<'_> {
             _ if source.ty.is_nilable() || self.is_library(self.span) => false,
             Some(PlaceKind::Local(local)) => {
                 let outside = |frame: &&Frame| frame.cleanups.iter().all(|cleanup| cleanup.owner() != Some(*local));
-                let mut between = self.body.frames.iter().rev().take_while(outside);
-                let is_repeated = between.any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
-                self.body.final_mentions.get(local).is_some_and(|last| is_repeated || last.span.start >= self.span.end)
+                let between: Vec<FrameKind> =
+                    self.body.frames.iter().rev().take_while(outside).map(|frame| frame.kind).collect();
+                let is_repeated = between.iter().any(|kind| matches!(kind, FrameKind::Loop { .. }));
+                // In a conditional, the later mention may be on the other side.
+                let is_certain = !between.iter().any(|kind| matches!(kind, FrameKind::Side));
+                self.body
+                    .final_mentions
+                    .get(local)
+                    .is_some_and(|last| is_repeated || is_certain && last.span.start >= self.span.end)
             }
             Some(PlaceKind::Global(_)) => self.body.id != 0,
             _ => false,

@@ -91,7 +91,10 @@ impl Checker<'_> {
                 self.construct(record, "init=", vec![Value::from(source).into()])
             }
             _ if ty.role() == Role::Union => self.copy_union(source),
-            (TyKind::Record(record), _) => self.copy_fields(source, record),
+            (TyKind::Record(record), _) => {
+                self.require_copyable(&source, record)?;
+                self.copy_fields(source, record)
+            }
             (_, Some(Management::Shared)) => {
                 let object = self.snapshot(source.expr);
                 self.when(self.is_set(object.clone()), |c| c.add_sharers(object.clone(), 1).map(drop))?;

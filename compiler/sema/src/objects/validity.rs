@@ -2,8 +2,10 @@
 
 use steeple_syntax::ast::{self, Pattern, StmtKind};
 
+use crate::calls::{Call, Mismatch};
 use crate::checker::{Check, Checker};
-use crate::types::Applied;
+use crate::types::{Applied, Management, Ty};
+use crate::value::{Operand, Value};
 
 impl Checker<'_> {
     pub fn require_distinct(&mut self, names: impl IntoIterator<Item = ast::Name>) -> Check<()> {
@@ -23,6 +25,24 @@ impl Checker<'_> {
             Pattern::Tuple(..) => None,
         });
         self.require_distinct(names)
+    }
+
+    /// For a record that no `init=` of its own can copy.
+    pub(super) fn require_copyable(&mut self, source: &Operand, record: Applied) -> Check<()> {
+        let call = Call::method(source.ty.into(), "init=".into(), vec![Value::from(source.clone()).into()]);
+        for candidate in self.own_methods(record, "init=")? {
+            let procedure = self.procedures[candidate.procedure];
+            let is_typed = procedure.formals().iter().all(|formal| formal.ty.is_some());
+            if is_typed
+                && !procedure.is_library
+                && matches!(self.match_candidate(&call, candidate)?, Err(Mismatch::Where))
+            {
+                return self.fail(format!("a value of type '{}' cannot be copied", self.show(source.ty)));
+            }
+        }
+        let takes_object = |ty: Ty| ty.management() == Some(Management::Owned) && !ty.is_nilable();
+        let moves_field = self.layout(record)?.fields.borrow().iter().any(|field| takes_object(field.ty));
+        if moves_field { self.require_transferable(source) } else { Ok(()) }
     }
 
     /// A method says `override` exactly if it has the signature of an ancestor's.

@@ -6,7 +6,7 @@ use super::{Applied, ClassType, Family, Management, Role, Ty, TyKind, has_query}
 use crate::checker::{Check, Checker, PRELUDE, leak};
 use crate::value::{Actual, Constant, Param, Value, positional};
 
-const MAX_TUPLE_SIZE: i128 = 65_536;
+use crate::limits::{MAX_RANK, MAX_TUPLE_SIZE, MAX_TYPE_PARTS};
 
 impl Role {
     pub fn of_library_record(name: &str, pragmas: &[Symbol]) -> Role {
@@ -119,6 +119,9 @@ impl Checker<'_> {
             }
             "domain" | "subdomain" | "index" => {
                 let actuals = self.actuals(args)?;
+                if actuals.first().and_then(|rank| rank.value.param_int()) > Some(MAX_RANK) {
+                    return self.fail(format!("a domain's rank may be at most {MAX_RANK}"));
+                }
                 return self.call_in(PRELUDE, format!("_{name}Type").into(), actuals).map(Some);
             }
             _ => return Ok(None),
@@ -145,7 +148,10 @@ impl Checker<'_> {
     /// `count * member`
     pub fn star_tuple(&mut self, count: &Value, member: Ty) -> Check<Ty> {
         match count.param_int() {
-            Some(count @ 1..=MAX_TUPLE_SIZE) => Ok(Ty::tuple(vec![member; count as usize])),
+            Some(count @ 1..=MAX_TUPLE_SIZE) if member.fits_in(&mut (MAX_TYPE_PARTS / count as usize)) => {
+                Ok(Ty::tuple(vec![member; count as usize]))
+            }
+            Some(1..=MAX_TUPLE_SIZE) => self.fail(format!("a type may have at most {MAX_TYPE_PARTS} parts")),
             Some(count) => self.fail(format!("a tuple's size must be from 1 to {MAX_TUPLE_SIZE}, but this is {count}")),
             None if count.ty() == Ty::ANY => Ok(Family::HomogeneousTuple(member).into()),
             None => self.fail("a tuple's size must be a param integer"),
