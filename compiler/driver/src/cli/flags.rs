@@ -91,11 +91,11 @@ pub struct CompileFlags {
     /// Link this library
     #[arg(short = 'l', long, value_name = "LIB", help_heading = "C code")]
     pub lib_linkage: Vec<String>,
-    /// Flags for the C compiler, which is CC or else clang
-    #[arg(long, env = "CHPL_CC_FLAGS", value_name = "FLAGS", allow_hyphen_values = true, help_heading = "C code")]
+    /// Flags for the C compiler, which is CC or else clang, after those in CHPL_CC_FLAGS
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "C code")]
     ccflags: Vec<String>,
-    /// Flags for linking through the C compiler
-    #[arg(long, env = "CHPL_LD_FLAGS", value_name = "FLAGS", allow_hyphen_values = true, help_heading = "C code")]
+    /// Flags for linking through the C compiler, after those in CHPL_LD_FLAGS
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "C code")]
     ldflags: Vec<String>,
 
     /// Emit line tables for debuggers and profilers, on the host and the GPU
@@ -142,20 +142,16 @@ struct CompatibilityFlags {
     #[arg(long, hide = true)]
     dynamic: bool,
     #[arg(long, hide = true)]
-    home: Option<String>,
-    #[arg(long, hide = true)]
-    llvm_remarks: Option<String>,
-    #[arg(long, hide = true)]
-    llvm_remarks_function: Option<String>,
-    #[arg(long, hide = true, allow_hyphen_values = true)]
-    mllvm: Vec<String>,
-    #[arg(long, hide = true)]
     no_permit_unhandled_module_errors: bool,
 
     #[arg(long, hide = true, env = "CHPL_COMM")]
     comm: Option<String>,
     #[arg(long, hide = true, env = "CHPL_GPU_MEM_STRATEGY", value_parser = ["array_on_device", "unified_memory"])]
     gpu_mem_strategy: Option<String>,
+    #[arg(long, hide = true, value_parser = ["x86_64"])]
+    target_arch: Option<String>,
+    #[arg(long, hide = true, value_parser = ["linux64"])]
+    target_platform: Option<String>,
     #[arg(long, hide = true)]
     library: bool,
 
@@ -207,19 +203,19 @@ impl CompileFlags {
     }
 
     pub fn header_folders(&self) -> Vec<PathBuf> {
-        search_path(&self.hdr_search_path, "CHPL_INCLUDE_PATH")
+        search_path(&split_at_colons(&self.hdr_search_path), "CHPL_INCLUDE_PATH")
     }
 
     pub fn library_folders(&self) -> Vec<PathBuf> {
-        search_path(&self.lib_search_path, "CHPL_LIB_PATH")
+        search_path(&split_at_colons(&self.lib_search_path), "CHPL_LIB_PATH")
     }
 
     pub fn c_flags(&self) -> Result<Vec<String>> {
-        words("--ccflags", &self.ccflags)
+        words("--ccflags", "CHPL_CC_FLAGS", &self.ccflags)
     }
 
     pub fn link_flags(&self) -> Result<Vec<String>> {
-        words("--ldflags", &self.ldflags)
+        words("--ldflags", "CHPL_LD_FLAGS", &self.ldflags)
     }
 }
 
@@ -230,6 +226,13 @@ pub fn search_path(given: &[PathBuf], variable: &str) -> Vec<PathBuf> {
     given.iter().cloned().chain(listed).collect()
 }
 
-fn words(flag: &str, values: &[String]) -> Result<Vec<String>> {
-    shlex::split(&values.join(" ")).with_context(|| format!("{flag} has an unmatched quote"))
+/// `-I` and `-L` take lists, unless the whole names a folder.
+fn split_at_colons(given: &[PathBuf]) -> Vec<PathBuf> {
+    let parts = |list: &PathBuf| if list.is_dir() { vec![list.clone()] } else { env::split_paths(list).collect() };
+    given.iter().flat_map(parts).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+fn words(flag: &str, variable: &str, values: &[String]) -> Result<Vec<String>> {
+    shlex::split(&format!("{} {}", env::var(variable).unwrap_or_default(), values.join(" ")))
+        .with_context(|| format!("{flag} has an unmatched quote"))
 }

@@ -25,38 +25,22 @@ const PAIRS: &[(&str, &str)] = &[
 ];
 
 /// These tune or trace `chpl` itself, or choose among behaviours that a right program cannot tell apart.
-const WITHOUT_EFFECT: &[&str] = &[
-    "auto-aggregation",
-    "auto-local-access",
-    "cache-remote",
-    "copy-propagation",
-    "cpp-lines",
-    "dead-code-elimination",
-    "debug-safe-optimizations-only",
-    "devel",
-    "dynamic-auto-local-access",
-    "fast-followers",
-    "gpu-ptxas-enforce-optimization",
-    "gpu-specialization",
-    "inline",
-    "inline-iterators",
-    "llvm",
-    "llvm-wide-opt",
-    "local-checks",
-    "loop-invariant-code-motion",
-    "optimize-forall-unordered-ops",
-    "optimize-loop-iterators",
-    "optimize-on-clauses",
-    "optimize-range-iteration",
-    "print-callstack-on-error",
-    "remote-value-forwarding",
-    "remove-copy-calls",
-    "scalar-replacement",
-    "stack-checks",
-    "tuple-copy-opt",
-    "vectorize",
-    "warn-unstable",
-];
+const WITHOUT_EFFECT: &str = "array-view-elision auto-aggregation auto-local-access cache-remote const-arg-checks copy-propagation \
+    count-tokens cpp-lines dead-code-elimination debug-safe-optimizations-only devel \
+    dynamic-auto-local-access explain-verbose fast-followers gpu-ptxas-enforce-optimization \
+    gpu-specialization ignore-local-classes incremental infer-local-fields inline inline-iterators \
+    live-analysis llvm llvm-wide-opt local-checks loop-invariant-code-motion munge-user-idents \
+    optimize-forall-unordered-ops optimize-loop-iterators optimize-on-clauses optimize-range-iteration \
+    print-all-candidates print-callgraph print-callstack-on-error print-code-size print-module-files \
+    print-search-dirs print-unused-functions privatization remote-serialization remote-value-forwarding \
+    remove-copy-calls scalar-replacement stack-checks task-tracking tuple-copy-opt vectorize warn-int-to-uint \
+    warn-unknown-attribute-toolname warn-unstable";
+
+/// Likewise, and they take a value.
+const VALUES_WITHOUT_EFFECT: &str = "atomics aux-filesys comm-substrate explain-call explain-instantiation gasnet-segment gmp home hwloc \
+    inline-iterators-yield-limit instantiate-max launcher llvm-remarks llvm-remarks-function make \
+    max-c-ident-len mem mllvm network-atomics optimize-on-clause-limit re2 scalar-replace-limit \
+    target-compiler tasks timers tuple-copy-limit using-attribute-toolname";
 
 /// The switches that were given, earliest first.
 #[derive(Clone, Debug, Default)]
@@ -103,15 +87,16 @@ fn flag(name: String) -> Arg {
 fn flags() -> impl Iterator<Item = Arg> {
     let fast = flag("fast".into()).help("--no-checks, -O and --specialize together");
     let shown = PAIRS.iter().map(|&(name, help)| flag(name.into()).help(help));
-    let inert = WITHOUT_EFFECT.iter().map(|&name| flag(name.into()).hide(true));
-    let names = PAIRS.iter().map(|(name, _)| name).chain(WITHOUT_EFFECT);
+    let inert = WITHOUT_EFFECT.split(' ').map(|name| flag(name.into()).hide(true));
+    let names = PAIRS.iter().map(|(name, _)| *name).chain(WITHOUT_EFFECT.split(' '));
     let negations = names.map(|name| flag(format!("no-{name}")).hide(true));
     std::iter::once(fast).chain(shown).chain(inert).chain(negations)
 }
 
 impl Args for Switches {
     fn augment_args(command: Command) -> Command {
-        command.args(flags())
+        let inert = |name| Arg::new(name).long(name).action(ArgAction::Append).allow_hyphen_values(true).hide(true);
+        command.args(flags()).args(VALUES_WITHOUT_EFFECT.split(' ').map(inert))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

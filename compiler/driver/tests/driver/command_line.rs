@@ -56,6 +56,7 @@ fn a_link_named_chpl_serves_a_makefile() {
     let sandbox = Sandbox::with(&[("a.chpl", HELLO)]);
     std::os::unix::fs::symlink(STEEPLE, sandbox.outside("chpl")).unwrap();
     let flags = "--fast -O --specialize --no-ieee-float --vectorize --no-cache-remote --llvm-remarks=x --mllvm -x \
+                 --tasks qthreads --instantiate-max=512 --no-privatization --ldflags -no-pie \
                  --detailed-errors --local --dynamic --target-cpu x86-64 -lm a.chpl -o first -o a";
     run(sandbox.command(sandbox.outside("chpl")).args(flags.split(' ')).env("CHPL_GPU", "")).succeeds();
     sandbox.execute("a").prints("hello\n");

@@ -4,6 +4,7 @@ mod c_code;
 mod cleanliness;
 mod command_line;
 mod cub;
+mod foreign;
 mod hip;
 mod outputs;
 mod random_programs;

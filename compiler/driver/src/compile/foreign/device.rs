@@ -46,7 +46,8 @@ impl Headers<'_> {
             Some(Vendor::Amd) => "-D__HIPCC__",
             None => "-U__CUDACC__",
         };
-        let flags = ["-E", "-P", "-w", "-DSTEEPLE_KEEP_QUALIFIERS", vendor_macro].map(String::from);
+        let flags = ["-E", "-P", "-w", "-DSTEEPLE_KEEP_QUALIFIERS", "-D__NV_NO_HOST_COMPILER_CHECK", vendor_macro]
+            .map(String::from);
         let mut clang = self.compiler(&llvm::clang()?, Dialect::Cpp, "qualifiers", &flags)?;
         if let Some(Ok(Toolkit { cuda: Some(cuda), .. })) =
             self.target.vendor().map(|it| Toolkit::find(it, self.target))
@@ -74,6 +75,8 @@ pub fn compile_for_device(session: &Session, lowered: &Lowered, architecture: &s
         ["-c", "-emit-llvm", "-O2", "--offload-device-only", "--no-gpu-bundle-output"].map(String::from),
     );
     flags.push(format!("--offload-arch={architecture}"));
+    // Relocatable code keeps functions that no kernel of its own calls. Ours state the version of AMD's code objects.
+    flags.extend(["-fgpu-rdc", "-Xclang", "-mcode-object-version=none"].map(String::from));
     headers.in_first_dialect(headers.gpu_dialects(), |dialect| {
         let mut clang = headers.compiler(&llvm::clang()?, dialect, &name, &flags)?;
         clang.arg("-Wno-unused-command-line-argument").arg(&source).arg("-o").arg(&bitcode);
