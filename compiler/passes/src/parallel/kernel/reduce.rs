@@ -1,5 +1,8 @@
 //! Reductions in one launch. A grid that fills the device strides over the iterations, each block folds its threads'
 //! accumulators, and the block that finishes last folds the blocks'. The order depends on the grid alone.
+//!
+//! Long-lived blocks drift apart, and memory is slow to take stores from them. So a large loop that mostly updates arrays
+//! gets a block for each batch, and a second launch to fold them, which spares each block a fence.
 
 use steeple_ir::*;
 
@@ -14,13 +17,21 @@ use crate::parallel::parts::Parts;
 /// The shared memory that the folding takes, leaving the rest to the loop's body.
 const SHARED_BYTES: u64 = 12 * 1024;
 
+/// How many times the resident blocks a loop that updates arrays must need to get more, and how many it may get.
+const SHORT_LIVED_WAVES: [i64; 2] = [8, 32];
+
+pub fn mostly_updates(e: &Emitter, survey: &Survey) -> bool {
+    let [loaded, stored] = [Use::Load, Use::Store].map(|kind| streamed_bytes(e, survey, kind));
+    stored > 0 && 2 * stored >= loaded
+}
+
 /// How many iterations of a short body a thread should have in flight.
 pub fn wanted_batch(e: &Emitter, survey: &Survey) -> i64 {
     if (1..=4).contains(&streamed_bytes(e, survey, Use::Load)) { 8 } else { 4 }
 }
 
 /// Also runs a loop with no accumulators, whose every thread must run `start` and `finish`.
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_updates: bool) {
     let parts = &builder.parts;
     if !parts.has_state() {
         let body = e.nested(|e| _ = run_thread(e, builder, batch));
@@ -31,47 +42,62 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
     let pointer = e.reference(parts.state);
     let is_awaited = parts.parallel.conclusion.is_empty();
     let mailbox = e.runtime("steeple_mailbox", vec![e.size_of(parts.state)], pointer);
+    let folds_later = mostly_updates.then(|| e.variable(Expr::bool(false)));
+    let conclude = |e: &mut Emitter, tree: &Tree, blocks: &Expr| {
+        let partials = scratch.partials(e);
+        let (state, block) = (tree.parts.identity(e), e.variable(&tree.thread.index));
+        e.repeat_while(block.below(blocks), |e| {
+            tree.parts.combine(e, &state, &e.at(&partials, &block));
+            e.assign(&block, block.plus(&tree.thread.block_size));
+        });
+        tree.fold(e, &state);
+        e.when(tree.thread.index.equals(0), |e| {
+            let total = e.at(&tree.slots, 0);
+            if is_awaited { e.assign(&e.deref(&mailbox), &total) } else { tree.parts.deliver(e, &total) }
+        });
+    };
     let body = e.nested(|e| {
         let (thread, blocks, state) = run_thread(e, builder, batch);
-        let state = e.variable(state);
-
-        let most_threads = builder.launch_bound().unwrap_or(MAX_THREADS);
-        let capacity = (SHARED_BYTES / e.types().size(parts.state).max(1)).clamp(1, most_threads.into());
-        let tree = Tree { parts, thread: &thread, slots: shared_memory(e, parts.state, capacity), capacity };
-        let (total, is_leader) = (e.at(&tree.slots, 0), thread.index.equals(0));
-        let partials = scratch.partials(e);
-        let tickets = scratch.base.to(e.reference(Type::U32));
+        let (state, tree) = (e.variable(state), Tree::new(e, builder, &thread));
+        let (partials, tickets) = (scratch.partials(e), scratch.base.to(e.reference(Type::U32)));
         let is_last = shared_memory(e, Type::BOOL, 1);
 
         tree.fold(e, &state);
-        e.when(&is_leader, |e| {
-            e.assign(&e.at(&partials, &thread.block), &total);
-            e.intrinsic(Intrinsic::Fence, Vec::new(), Type::VOID);
-            let ticket = e.intrinsic(Intrinsic::AtomicAdd, vec![tickets.clone(), Expr::int(1, Type::U32)], Type::U32);
-            e.intrinsic(Intrinsic::Fence, Vec::new(), Type::VOID);
-            e.assign(&e.deref(&is_last), ticket.equals(blocks.minus(1)));
-        });
-        barrier(e);
-        e.when(e.deref(&is_last), |e| {
-            let (state, block) = (parts.identity(e), e.variable(&thread.index));
-            e.repeat_while(block.below(&blocks), |e| {
-                parts.combine(e, &state, &e.at(&partials, &block));
-                e.assign(&block, block.plus(&thread.block_size));
+        e.when(thread.index.equals(0), |e| e.assign(&e.at(&partials, &thread.block), e.at(&tree.slots, 0)));
+        e.when(folds_later.as_ref().map_or(Expr::bool(true), |later| later.negated()), |e| {
+            e.when(thread.index.equals(0), |e| {
+                e.intrinsic(Intrinsic::Fence, Vec::new(), Type::VOID);
+                let operands = vec![tickets.clone(), Expr::int(1, Type::U32)];
+                let ticket = e.intrinsic(Intrinsic::AtomicAdd, operands, Type::U32);
+                e.intrinsic(Intrinsic::Fence, Vec::new(), Type::VOID);
+                e.assign(&e.deref(&is_last), ticket.equals(blocks.minus(1)));
             });
-            tree.fold(e, &state);
-            e.when(&is_leader, |e| {
-                if is_awaited {
-                    e.assign(&e.deref(&mailbox), &total)
-                } else {
-                    parts.deliver(e, &total)
-                }
-                e.assign(&e.deref(&tickets), 0);
+            barrier(e);
+            e.when(e.deref(&is_last), |e| {
+                conclude(e, &tree, &blocks);
+                e.when(thread.index.equals(0), |e| e.assign(&e.deref(&tickets), 0));
             });
         });
     });
-    let (kernel, threads, blocks) = outline(e, builder, &body, batch);
+    let (kernel, threads, mut blocks) = outline(e, builder, &body, batch);
+    if let Some(folds_later) = &folds_later {
+        let ([least, most], wanted) = (SHORT_LIVED_WAVES, builder.parts.total.over_up(threads.times(batch)));
+        e.assign(folds_later, wanted.above(blocks.times(least)));
+        blocks = e.bind(folds_later.choose(wanted.at_most(blocks.times(most)), &blocks));
+    }
     scratch.allocate(e, &blocks);
     builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, true);
+    if let Some(folds_later) = folds_later {
+        builder.name += "fold";
+        builder.cooperate(MAX_THREADS.into());
+        let body = e.nested(|e| {
+            let thread = Thread::query(e, 0);
+            let tree = Tree::new(e, builder, &thread);
+            conclude(e, &tree, &blocks.to(Type::U32));
+        });
+        let (kernel, threads) = builder.outline(e, &body);
+        e.when(folds_later, |e| builder.launch(e, &kernel, [threads.clone(), 1.expr(), 1.expr()], &threads, false));
+    }
     if is_awaited {
         e.runtime("steeple_wait", Vec::new(), Type::VOID);
         builder.parts.deliver(e, &e.deref(mailbox));
@@ -103,7 +129,13 @@ struct Tree<'a> {
     capacity: u64,
 }
 
-impl Tree<'_> {
+impl<'a> Tree<'a> {
+    fn new(e: &mut Emitter, builder: &'a Builder, thread: &'a Thread) -> Tree<'a> {
+        let (parts, most_threads) = (&builder.parts, builder.launch_bound().unwrap_or(MAX_THREADS));
+        let capacity = (SHARED_BYTES / e.types().size(parts.state).max(1)).clamp(1, most_threads.into());
+        Tree { parts, thread, slots: shared_memory(e, parts.state, capacity), capacity }
+    }
+
     /// Leaves the result in the first slot.
     fn fold(&self, e: &mut Emitter, state: &Place) {
         let Thread { index, block_size, .. } = self.thread;

@@ -209,7 +209,7 @@ impl Special {
                 let parallel = counters::privatise(e, plan, &version.survey, version.parallel);
                 let builder = &mut context.builder(e, &parallel, "counting");
                 builder.cooperate(counters::THREADS);
-                reduce::run(e, builder, batch);
+                reduce::run(e, builder, batch, false);
             }
         }
         context.notes.extend(version.notes);
@@ -243,12 +243,13 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
         () => 1,
     };
     let batch = batch(context, &mut version, wanted);
+    let mostly_updates = batch > 1 && reduce::mostly_updates(e, &version.survey);
     context.notes.extend(version.notes);
 
     let builder = &mut context.builder(e, &version.parallel, version.suffix);
     match &version.parallel.scan {
         Some(fold) => scan::run(e, builder, fold),
-        None if builder.parts.has_state() => reduce::run(e, builder, batch),
+        None if builder.parts.has_state() => reduce::run(e, builder, batch, mostly_updates),
         None => map::run(e, builder, batch),
     }
 }
@@ -260,5 +261,5 @@ fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &la
     let builder = &mut context.builder(e, &parallel, version.suffix);
     builder.cooperate(lanes::LARGEST_BLOCK);
     builder.threads = Some(threads);
-    if builder.parts.has_state() { reduce::run(e, builder, 1) } else { map::run(e, builder, 1) }
+    if builder.parts.has_state() { reduce::run(e, builder, 1, false) } else { map::run(e, builder, 1) }
 }
