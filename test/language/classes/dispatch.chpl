@@ -71,3 +71,12 @@ class Child: Parent { var z = x + y; }
 class Fixed { var id: int; proc init() { id = 7; } }
 class Extended: Fixed { var more: int; }
 writeln(new Child(1, 2), new Child(y = 5, z = 0), new Extended(3));
+
+// A child that overrides one overload inherits the other.
+class Printer {
+  proc show(x: int) do return "printer int";
+  proc show(x: real) do return "printer real";
+}
+class Plotter: Printer { override proc show(x: real) do return "plotter real"; }
+var printer: owned Printer = new Plotter();
+writeln(printer.show(1), ", ", printer.show(1.0));

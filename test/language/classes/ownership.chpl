@@ -47,6 +47,16 @@ scenario("swap");
   a <=> b;
 }
 
+scenario("a non-nilable object is handed on where nothing mentions it afterwards");
+proc keep(in node: owned Node) do note("kept");
+iter nodes() { yield new Node(2); }
+{
+  var a = new Node(1);
+  if yes then keep(a);
+  else note(a.id);
+  for node in nodes() do keep(node);
+}
+
 scenario("shared ends with its last owner");
 record Owner { var node: shared Node?; }
 {

@@ -76,3 +76,6 @@ iter owning(in r: Traced) {
   yield r.id;
 }
 for owning(new Traced(1)) do break;
+
+scenario("an iterator that never starts");
+try { for zip(owning(new Traced(1)), holding(fail())) { } } catch { note("caught"); }

@@ -70,3 +70,7 @@ iter unordered(n: int) { foreach i in 1..n do yield i; }
 var product = 1;
 forall i in unordered(5) with (* reduce product) do product *= i;
 writeln(product);
+
+iter onlyParallel(param tag: iterKind) where tag == iterKind.standalone { coforall i in 1..3 do yield i; }
+forall i in onlyParallel() with (* reduce product) do product *= i;
+writeln(product);

@@ -122,6 +122,17 @@ proc pair() {
 }
 { var b = pair(); }
 
+scenario("out formal");
+proc setAndCopy(out r: Traced) {
+  r = new Traced(1);
+  consume(r);
+}
+{
+  var r: Traced;
+  setAndCopy(r);
+  note("end");
+}
+
 scenario("module variable");
 var global = new Traced(9);
 consume(global);

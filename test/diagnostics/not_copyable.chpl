@@ -1,0 +1,6 @@
+record Handle {
+  proc init() { }
+  proc init=(other: Handle) where false { }
+}
+var first: Handle;
+var second = first; // error
