@@ -6,7 +6,7 @@ extern proc snprintf(buffer: c_ptr(c_char), size: c_size_t, format: c_ptrConst(c
 extern proc strlen(text: c_ptrConst(c_char)): c_size_t;
 var buffer: c_array(c_char, 32);
 const name = "ab" * 2;
-snprintf(buffer, 32, "%s %d %.2f", name.c_str(), 7:c_int, 0.5);
+snprintf(buffer, 32, "%s%s %d %.2f", name.c_str(), "!", 7:c_int, 0.5);
 writeln(string.createCopyingBuffer(buffer:c_ptr(c_char)), " ", strlen("hello"));
 
 extern proc sizeof(type t): c_size_t;

@@ -38,3 +38,17 @@ writeln(negate(300));
 export "chapel_square" proc square(x: int): int do return x * x;
 extern proc call_back(x: int): int;
 writeln(square(3), " ", call_back(4));
+
+export proc extent(s: Segment, scale: point): point {
+  return new point((s.to.x - s.from.x) * scale.x, (s.to.y - s.from.y) * scale.y);
+}
+extern proc measure(): real(32);
+writeln(measure());
+
+// C passes an array by its address.
+extern type triple = 3*real;
+extern proc last(t: triple): real;
+extern "last" proc lastOfArray(t: c_array(real, 3)): real;
+var fixed: c_array(real, 3);
+fixed[2] = 6;
+writeln(last((1.0, 2.0, 3.0)), " ", lastOfArray(fixed));

@@ -1,6 +1,7 @@
 #include "geometry.h"
 
 int64_t chapel_square(int64_t x);
+point extent(struct segment s, point scale);
 
 int32_t calls = 0;
 
@@ -27,5 +28,12 @@ double total(const double *values, int count) {
 }
 
 small_t negate(small_t x) { return (small_t)-x; }
+
+double last(triple t) { return t[2]; }
+
+float measure(void) {
+  point p = extent((struct segment){{1, 2}, {4, 6}, 0}, (point){10, 1});
+  return p.x + p.y;
+}
 
 int64_t call_back(int64_t x) { return chapel_square(x) + 1; }

@@ -94,6 +94,10 @@ fn declarations_that_c_contradicts_are_errors() {
         ("extern type missing;\nvar m: missing;", "a.chpl:1: error: C does not describe 'missing'"),
         ("extern record pair { var b: real(32); }\nexport proc f(in p: pair) {}", "declare them, or pass it by 'ref'"),
         ("extern {\n  int f(void) { return oops; }\n}", "a.chpl:2:24: error: use of undeclared identifier 'oops'"),
+        (
+            "extern proc puts(s);\nvar s = \"a\";\nputs(s);",
+            "a.chpl:3: error: an extern procedure cannot take a 'string'",
+        ),
         ("use CTypes;\nproc f(x) {}\nc_ptrTo(f);", "a.chpl:3: error: C cannot call 'f'"),
     ] {
         let sandbox = Sandbox::with(&[("a.chpl", program), ("x.h", header)]);

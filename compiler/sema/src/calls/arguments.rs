@@ -314,16 +314,15 @@ impl Checker<'_> {
                     value
                 };
                 let converted = self.convert(value, ty)?;
+                let converted = if procedure.is_c_facing() { self.decayed(procedure, converted)? } else { converted };
                 let operand = self.operand(converted)?;
+                let ty = if procedure.is_c_facing() { operand.ty } else { ty };
                 let may_change = intent == Intent::Default
                     && ty.is_shared_by_default()
                     && (procedure.is_library || operand.access == Access::Mutable || operand.owner.is_some());
                 let shape = match may_change {
                     true => Shape::Reference(ty, Access::Mutable),
-                    false
-                        if (ty.is_passed_by_value() || procedure.ast.body.is_none() && !procedure.is_library)
-                            && intent != Intent::ConstRef =>
-                    {
+                    false if (ty.is_passed_by_value() || procedure.is_c_facing()) && intent != Intent::ConstRef => {
                         Shape::Value(ty)
                     }
                     false => Shape::Reference(ty, Access::ReadOnly),

@@ -6,9 +6,45 @@ use steeple_syntax::ast;
 use super::{InstanceId, Procedure, Shape};
 use crate::checker::{Check, Checker};
 use crate::names::VariableSyntax;
+use crate::types::{Ty, TyKind};
 use crate::value::{Access, Operand, Value};
 
+impl Procedure {
+    /// Takes its arguments as C does.
+    pub(super) fn is_c_facing(&self) -> bool {
+        !self.is_library && self.ast.linkage != ast::Linkage::Chapel
+    }
+}
+
 impl Checker<'_> {
+    /// C takes a string literal or a fixed-size array as a pointer to its first element.
+    pub(super) fn decayed(&mut self, procedure: &Procedure, value: Value) -> Check<Value> {
+        let ty = value.ty();
+        let pointer_to = |pointee, is_const| Ty::new(TyKind::Pointer { pointee, is_const });
+        let is_c_array =
+            ty.aggregate().is_some_and(|applied| self.aggregates[applied.decl].ast.name.symbol == "c_array");
+        let element = if is_c_array {
+            ty.type_arg(0)
+        } else {
+            ty.members().filter(|_| ty.is_homogeneous_tuple()).map(|all| all[0])
+        };
+        match element {
+            _ if procedure.ast.body.is_some() => Ok(value),
+            Some(element) => {
+                let (array, pointer) = (self.operand(value)?, pointer_to(element, false));
+                Ok(Value::rvalue(self.address_of(&array).cast(self.lower(pointer)?), pointer))
+            }
+            None if ty.is_text() && value.param_text().is_some() => {
+                self.convert(value, pointer_to(Ty::new(TyKind::Int(8)), true))
+            }
+            None if ty.is_text() => Err(Box::new(
+                self.diagnostic(format!("an extern procedure cannot take a '{}'", self.show(ty)))
+                    .help("pass its c_str(), to a formal of type c_ptrConst(c_char)"),
+            )),
+            None => Ok(value),
+        }
+    }
+
     pub fn c_name(&mut self, given: Option<&'static ast::Expr>, name: ast::Name) -> Check<String> {
         let Some(given) = given else { return Ok(name.symbol.to_string()) };
         let text = self.speculate(|c| c.expr(given))?.param_text();

@@ -209,7 +209,7 @@ impl<'v> Translator<'v> {
         let formals = of_kind(node, "ParmVarDecl").enumerate().map(|(at, formal)| {
             let name = Some(text_of(&formal["name"]))
                 .filter(|name| is_chapel_name(name) && !self.types.0.values().any(|ty| ty == name));
-            Some(format!("in {}: {}", name.map_or(format!("_{at}"), String::from), self.type_of(formal)?))
+            Some(format!("{}: {}", name.map_or(format!("_{at}"), String::from), self.type_of(formal)?))
         });
         let mut formals = formals.collect::<Option<Vec<_>>>()?;
         let mut declaration = format!("extern proc {name}({}): {result};", formals.join(", "));
