@@ -34,7 +34,8 @@ proc run(param kind: string, ref U, ref V, const ref K) {
     }
   } else if kind == "corners, coefficients and a copy" {
     for 1..steps {
-      forall (i, j) in Inner with (ref V) do V[i, j] = wrap(U[i-1, j+1] * K[i, j] + U[i+1, j-1] + K[i+1, j] + j: V.eltType);
+      forall (i, j) in Inner with (ref V) do
+        V[i, j] = wrap(U[i-1, j+1] * K[i, j] + U[i+1, j-1] + K[i+1, j] + j: V.eltType);
       U = V;
     }
   } else if kind == "radius 2 and a copy of slices" {

@@ -305,7 +305,7 @@ impl Sweeper<'_> {
         }
     }
 
-    /// Loads a plane of the source, and of the target where the sweep leaves it alone. Beyond the array, any cell will do.
+    /// Loads a plane of the source, and of the target where the sweep leaves it alone. Beyond the array, any cell does.
     fn fetch(&self, e: &mut Emitter, lane: &Lane, plane: Expr, [own, other]: &[Patch; 2]) {
         if lane.is_inside {
             // Unused until the next fetch, and so it takes no register.
