@@ -162,7 +162,8 @@ impl Checker<'_> {
         let is_library = self.body.caller_site.is_some();
         let stays_view = value.ty().role() == Role::Slice && (by_reference || is_library)
             || matches!(value.ty().kind(), TyKind::Iterator(_))
-                && (is_library || self.body.function.name == "these" && !self.refers_to_locals(&value));
+                && (is_library || self.body.function.name == "these")
+                && !self.refers_to_locals(&value);
         if stays_view {
             self.instances[id].outcome = Some(Outcome::Value(value.ty()));
             return Ok(self.operand(value)?.expr);

@@ -1,6 +1,6 @@
 //! The built-in operators on bools, integers and reals, at run time and on params.
 
-use steeple_ir::{BinaryOp, Expr, UnaryOp};
+use steeple_ir::{BinaryOp, Expr, Piece, UnaryOp};
 
 use crate::checker::{Check, Checker};
 use crate::types::{Ty, TyKind};
@@ -142,6 +142,16 @@ impl Checker<'_> {
             right = self.snapshot(right);
             let message = if op == Div { "Attempt to divide by zero" } else { "Attempt to compute a modulus by zero" };
             self.halt_unless(right.clone().binary(Ne, Expr::int(0, right.ty)), message);
+        }
+        if is_shift && !is_known && self.options.checks.bounds && !self.is_library(self.span) {
+            right = self.snapshot(right);
+            let bits = Expr::int(ty.bits().map_or(64, i64::from), steeple_ir::Type::U64);
+            let message = vec![
+                Piece::Literal(format!("halt reached - Cannot bitshift {} by ", self.show(ty))),
+                Piece::Scalar(right.clone()),
+                Piece::Literal(" bits".into()),
+            ];
+            self.halt_with_unless(right.clone().cast(steeple_ir::Type::U64).binary(Lt, bits), message);
         }
         Ok(Some(Value::rvalue(left.binary(op, right), if op.is_comparison() { Ty::BOOL } else { ty })))
     }

@@ -17,13 +17,17 @@ impl Checker<'_> {
             return Ok(field);
         }
         if name == "type" {
-            let (effects, ty) = self.capture(|c| {
-                let value = c.expr(base)?;
-                let value = if value.ty().is_stream() { c.operand(value)?.into() } else { value };
-                c.type_value(&value)
-            })?;
-            self.body.block.extend(effects);
-            return Ok(ty);
+            // Only an array's type needs the value, for its domain.
+            let ty =
+                self.speculate(|c| c.expr(base).and_then(|value| c.stored_type(&value).map(|stored| (value, stored))));
+            return match ty? {
+                (Value::Type(_, domains), _) if !domains.is_empty() => self.expr(base),
+                (value, stored) if !stored.is_array() || value.is_type() => Ok(value.ty().into()),
+                _ => self
+                    .expr(base)
+                    .and_then(|value| self.operand(value))
+                    .and_then(|array| self.type_value(&array.into())),
+            };
         }
         let base = self.expr(base)?;
         self.member(base, name)

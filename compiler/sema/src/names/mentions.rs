@@ -25,9 +25,16 @@ pub fn mentions_in_expr(expr: &'static Expr) -> Vec<Mention> {
     walker.mentions
 }
 
+pub fn has_call(expr: &'static Expr) -> bool {
+    let mut walker = Walker::default();
+    walker.expr(expr);
+    !walker.callees.is_empty()
+}
+
 #[derive(Default)]
 pub struct Walker {
     pub mentions: Vec<Mention>,
+    pub callees: Vec<&'static Expr>,
     /// With whether each is deferred.
     pub statements: Vec<(&'static Stmt, bool)>,
     is_deferred: bool,
@@ -162,7 +169,7 @@ impl Walker {
         }
     }
 
-    fn expr(&mut self, expr: &'static Expr) {
+    pub fn expr(&mut self, expr: &'static Expr) {
         use ExprKind::*;
         match &expr.kind {
             Ident(name) => self.mention(*name, expr.span),
@@ -172,6 +179,7 @@ impl Walker {
             }
             Try { value, .. } => self.expr(value),
             Call { callee, args, .. } | New { ty: callee, args, .. } => {
+                self.callees.push(callee);
                 self.base(callee);
                 self.args(args);
             }

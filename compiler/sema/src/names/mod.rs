@@ -14,7 +14,7 @@ use steeple_syntax::Symbol;
 
 pub use declare::{ModuleVariable, VariableId, VariableState, VariableSyntax};
 pub use lookup::Candidate;
-pub use mentions::{Mention, Walker, mentions, mentions_in_expr};
+pub use mentions::{Mention, Walker, has_call, mentions, mentions_in_expr};
 pub use modules::{Module, ModuleId};
 use uses::{Import, PendingUse};
 

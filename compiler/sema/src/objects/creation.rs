@@ -5,8 +5,10 @@
 use crate::body::FrameKind;
 use crate::calls::{Call, InstanceKey, Match};
 use crate::checker::{Check, Checker};
+use crate::names::Walker;
 use crate::types::{Applied, Management, Role, Ty};
 use crate::value::{Access, Actual, Operand, Value};
+use steeple_syntax::ast::ExprKind;
 
 impl Checker<'_> {
     /// The initializer that takes `args`, if `target` declares any of this name.
@@ -139,8 +141,12 @@ impl Checker<'_> {
 
     fn run_postinit(&mut self, class: Applied, this: &Operand) -> Check<()> {
         let own = self.own_methods(class, "postinit")?;
-        let bodies = own.iter().flat_map(|method| self.procedures[method.procedure].ast.body.iter().flatten());
-        let calls_parent = bodies.into_iter().any(|stmt| self.sources.text(stmt.span).contains("super.postinit"));
+        let mut walker = Walker::default();
+        own.iter().for_each(|method| walker.function(self.procedures[method.procedure].ast));
+        let calls_parent = walker.callees.iter().any(|callee| match &callee.kind {
+            ExprKind::Member(base, name) => name.symbol == "postinit" && base.kind == ExprKind::Ident("super".into()),
+            _ => false,
+        });
         if let Some(parent) = self.parent_of(class)?
             && !calls_parent
         {

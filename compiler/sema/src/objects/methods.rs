@@ -3,10 +3,10 @@
 use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, Filter, StmtKind};
 
-use crate::calls::{Call, ProcId};
+use crate::calls::{Call, ProcId, Procedure};
 use crate::checker::{Check, Checker};
 use crate::names::{Candidate, ScopeKind};
-use crate::types::{Applied, ClassType, Ty};
+use crate::types::{Applied, ClassType, Family, Ty, TyKind};
 use crate::value::Value;
 
 impl Checker<'_> {
@@ -73,21 +73,15 @@ impl Checker<'_> {
             return Ok(true);
         }
         let is_builtin = name == "size" && ty.members().is_some()
-            || name == "eltType" && matches!(ty.kind(), crate::types::TyKind::Pointer { .. });
+            || name == "eltType" && matches!(ty.kind(), TyKind::Pointer { .. });
+        let mut methods =
+            self.method_candidates(ty, name)?.into_iter().map(|method| &self.procedures[method.procedure]);
         // The library's methods of all records would hide the user's own names.
-        let mut methods = self.method_candidates(ty, name)?;
-        methods.retain(|method| {
-            self.procedures[method.procedure].receiver != Some(crate::types::Family::Record.into())
-                || self.is_library(self.span)
-        });
-        Ok(is_builtin
-            || name != "this" && !methods.is_empty()
-            || name == "this"
-                && ty.aggregate().is_some_and(|applied| {
-                    self.aggregates[applied.decl].methods.get(&name).is_some_and(|all| {
-                        all.iter().any(|id| self.procedures[*id].ast.this_intent == ast::Intent::Type)
-                    })
-                }))
+        let is_for_any_record =
+            |method: &Procedure| method.receiver == Some(Family::Record.into()) && !self.is_library(self.span);
+        // A bare `this` is the receiver, never a method; so only that of a type counts.
+        let is_receiver = |method: &Procedure| name == "this" && method.ast.this_intent != ast::Intent::Type;
+        Ok(is_builtin || methods.any(|method| !is_for_any_record(method) && !is_receiver(method)))
     }
 
     pub fn has_applicable_method(&mut self, call: &Call) -> Check<bool> {

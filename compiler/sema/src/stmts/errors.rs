@@ -133,10 +133,9 @@ impl Checker<'_> {
             return self.framed(uncaught, |c| c.block(body));
         }
         let mut falls_through = false;
-        let is_catch_all = |clause: &ast::Catch| {
-            clause.ty.as_ref().is_none_or(|ty| self.sources.text(ty.span).split(' ').next_back() == Some("Error"))
-        };
-        let (error, initialised) = self.catching(halts || catches.iter().any(is_catch_all), |c| {
+        let base = self.library_class("Error")?;
+        let last_class = catches.last().map(|clause| self.caught_class(clause)).transpose()?;
+        let (error, initialised) = self.catching(halts || last_class == Some(base), |c| {
             c.block(body)?;
             falls_through = !c.body.diverged;
             Ok(())
@@ -163,16 +162,15 @@ impl Checker<'_> {
         Ok((error, initialised))
     }
 
+    fn caught_class(&mut self, clause: &'static ast::Catch) -> Check<crate::types::Applied> {
+        let Some(ty) = &clause.ty else { return self.library_class("Error") };
+        self.generic_type_of(ty)?.aggregate().map_or_else(|| self.fail("'catch' needs a class of errors"), Ok)
+    }
+
     fn catch_clauses(&mut self, error: Expr, catches: &'static [ast::Catch], uncaught: FrameKind) -> Check<()> {
         let Some((clause, rest)) = catches.split_first() else { return self.framed(uncaught, |c| c.propagate(error)) };
         let base = self.library_class("Error")?;
-        let class = match &clause.ty {
-            Some(ty) => self
-                .generic_type_of(ty)?
-                .aggregate()
-                .map_or_else(|| self.fail("'catch' needs a class of errors"), Ok)?,
-            None => base,
-        };
+        let class = self.caught_class(clause)?;
         if self.ancestor_matching(class, base)?.is_none() || class == base && !rest.is_empty() {
             return self.fail(if class == base {
                 "catchall placed before the end of a catch list"

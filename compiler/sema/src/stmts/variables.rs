@@ -19,7 +19,7 @@ impl Checker<'_> {
             if let (Pattern::Name(name), Some(ty), None, 1..) =
                 (syntax.pattern, syntax.ty, syntax.init, syntax.borrowed_from)
                 && let ExprKind::Loop { header, .. } = &ty.kind
-                && self.sources.text(header.iterand.span).contains('(')
+                && crate::names::has_call(&header.iterand)
                 && let Ok(first) = self.identifier(name.symbol)
                 && !self.array_element_type(first.ty())?.is_array()
             {
