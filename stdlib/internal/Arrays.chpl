@@ -56,11 +56,9 @@ record _array {
   var _header;
 
   proc deinit() {
-    if _header.follower != nil then _header.dom._followers!.remove(_header.follower!);
     if !__primitive("is pod", eltType) then
       for i in 0..<_elementCount(_header.layout) do __primitive("drop", _header.data[i]);
-    _freeBuffer(_header.data: c_ptr(void), _byteCount(eltType, _header.layout));
-    delete _header;
+    _freeUnfilled(this);
   }
 
   inline proc _dom const ref do return _header.dom;
@@ -72,6 +70,14 @@ record _array {
   inline proc _layout const ref do return _header.layout;
   inline proc _dims const ref do return _header.dom._dims;
   inline proc _localeId do return _header._locale;
+}
+
+// Frees an array that has no elements to drop.
+inline proc _freeUnfilled(const ref array) {
+  const header = array._header;
+  if header.follower != nil then header.dom._followers!.remove(header.follower!);
+  _freeBuffer(header.data: c_ptr(void), _byteCount(array.eltType, header.layout));
+  delete header;
 }
 
 proc _allocateArray(const ref dom: _domain(?), type eltType, param resizable: bool) {
@@ -112,11 +118,16 @@ record _collector {
 
   proc ref finish() {
     var result = _allocateArray({0..<_items.size}, eltType, false);
-    _copyBytes(result._header.data: c_ptr(void), _items.data: c_ptr(void),
-               _items.size * __primitive("size of", eltType));
+    moveInto(result);
+    return result;
+  }
+
+  // The array's elements are not initialised.
+  proc ref moveInto(const ref array) {
+    if array.size != _items.size then __primitive("halt", "halt reached - zippered iterations have non-equal lengths");
+    _copyBytes(array._header.data: c_ptr(void), _items.data: c_ptr(void), _items.size * __primitive("size of", eltType));
     // The array owns the elements now.
     _items.size = 0;
-    return result;
   }
 }
 

@@ -340,6 +340,16 @@ impl Checker<'_> {
         Ok((result?, cleanups))
     }
 
+    /// Runs `check`; each error that leaves it runs `undo` first.
+    pub fn undoing_on_error(&mut self, undo: Action, check: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
+        let (((), temporaries), _) = self.postponed(FrameKind::Plain, |c| {
+            c.on_exit(Cleanup::Action(undo));
+            c.postponed(FrameKind::Plain, check)
+        })?;
+        self.resume(temporaries);
+        Ok(())
+    }
+
     pub fn resume(&mut self, cleanups: Vec<Cleanup>) {
         cleanups.into_iter().for_each(|cleanup| self.on_exit(cleanup));
     }

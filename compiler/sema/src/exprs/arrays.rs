@@ -1,5 +1,8 @@
 //! Rectangular arrays: their views, indexing, creation and assignment.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use steeple_ir::{Addressing, BinaryOp, Element, Expr, ParallelKind, Place, PlaceKind, Purpose, Stmt, View};
 use steeple_syntax::ast;
 
@@ -134,6 +137,7 @@ impl Checker<'_> {
         match init {
             Some(init) if !ty.is_rectangular_array() => self.assign(array.clone().into(), init)?,
             None if !ty.is_rectangular_array() => {}
+            Some(init) if init.ty().is_stream() => self.initialise_from_stream(&array, init, &element)?,
             Some(init) => self.fill(array.clone().into(), init, Some(&element))?,
             None => {
                 let source = self.source(array.clone().into())?;
@@ -146,6 +150,40 @@ impl Checker<'_> {
         Ok(array)
     }
 
+    fn initialise_from_stream(&mut self, array: &Operand, init: Value, element: &Value) -> Check<()> {
+        let may_throw = Rc::new(Cell::new(false));
+        let (flag, unfinished) = (may_throw.clone(), array.clone());
+        let discard = Rc::new(move |c: &mut Checker| {
+            flag.set(true);
+            c.drop_now(&unfinished)
+        });
+        let fill = |c: &mut Self| c.fill(array.clone().into(), init.clone(), Some(element));
+        let (code, ()) = self.capture(|c| c.undoing_on_error(discard, fill))?;
+        if !may_throw.get() || self.is_plain(element.ty())? {
+            self.body.block.extend(code);
+            return Ok(());
+        }
+        // An error would leave some elements to drop and others not, so all are made before any is stored.
+        let unfilled = array.clone();
+        let free = Rc::new(move |c: &mut Checker| c.hook("_freeUnfilled", vec![unfilled.clone().into()]).map(drop));
+        self.undoing_on_error(free, |c| {
+            let collector = c.gather(init, element.ty())?;
+            c.call_method(collector, "moveInto", vec![array.clone().into()]).map(drop)
+        })
+    }
+
+    /// A `_collector` with the elements of `iterable`, in order.
+    fn gather(&mut self, iterable: Value, element: Ty) -> Check<Value> {
+        let collector = self.library_type("_collector", vec![element.into()])?;
+        let collector = self.default_value(&collector.into())?;
+        let collector: Value = self.temporary(collector)?.with_access(Access::Mutable).borrowed().into();
+        let source = self.source(iterable)?;
+        self.traverse(&source, Order::SERIAL, &mut |c, item| {
+            c.call_method(collector.clone(), "add", vec![item]).map(drop)
+        })?;
+        Ok(collector)
+    }
+
     /// A new array with the elements of anything iterable, over its domain if it has one.
     pub fn collect(&mut self, iterable: Value) -> Check<Operand> {
         let element = self.element_type(&iterable)?;
@@ -156,13 +194,7 @@ impl Checker<'_> {
         let is_direct =
             domain.as_ref().is_some_and(|domain| domain.ty.role() == Role::Domain) || self.is_plain(element)?;
         let Some(domain) = domain.clone().filter(|_| is_direct) else {
-            let collector = self.library_type("_collector", vec![element.into()])?;
-            let collector = self.default_value(&collector.into())?;
-            let collector: Value = self.temporary(collector)?.with_access(Access::Mutable).borrowed().into();
-            let source = self.source(iterable)?;
-            self.traverse(&source, Order::SERIAL, &mut |c, item| {
-                c.call_method(collector.clone(), "add", vec![item]).map(drop)
-            })?;
+            let collector = self.gather(iterable, element)?;
             let array = match domain {
                 Some(domain) => self.hook("_collectIrregular", vec![domain.into(), collector])?,
                 None => self.call_method(collector, "finish", Vec::new())?,

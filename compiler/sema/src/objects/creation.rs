@@ -2,7 +2,6 @@
 //!
 //! A generic type's initializer runs twice: a probe that stops once the type is known, then for real.
 
-use crate::body::FrameKind;
 use crate::calls::{Call, InstanceKey, Match};
 use crate::checker::{Check, Checker};
 use crate::names::Walker;
@@ -69,9 +68,9 @@ impl Checker<'_> {
         if throws {
             self.clear_fields(target, &this)?;
         }
-        self.undoing_on_error(target, &this, throws, |c| c.run_initializer(declared, &this, plan, args))?;
+        self.discarding_on_error(target, &this, throws, |c| c.run_initializer(declared, &this, plan, args))?;
         if name == "init" {
-            self.undoing_on_error(target, &this, true, |c| c.run_postinit(target, &this))?;
+            self.discarding_on_error(target, &this, true, |c| c.run_postinit(target, &this))?;
         }
         Ok(this.with_access(Access::Frozen))
     }
@@ -86,7 +85,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn undoing_on_error(
+    fn discarding_on_error(
         &mut self,
         target: Applied,
         this: &Operand,
@@ -106,12 +105,7 @@ impl Checker<'_> {
             }
             Ok(())
         };
-        let (((), temporaries), _) = self.postponed(FrameKind::Plain, |c| {
-            c.resume(undoes.then(|| crate::body::Cleanup::Action(std::rc::Rc::new(undo))).into_iter().collect());
-            c.postponed(FrameKind::Plain, run)
-        })?;
-        self.resume(temporaries);
-        Ok(())
+        if undoes { self.undoing_on_error(std::rc::Rc::new(undo), run) } else { run(self) }
     }
 
     pub(super) fn run_initializer(
