@@ -161,12 +161,12 @@ private inline proc offsetOf(in order: int, layout, param isDense: bool): int {
 
 // One value for each index of `d`.
 
-iter _valuesFrom(start: _cursor(?), type t, d: domain, bounds) {
+iter _valuesFrom(in start: _cursor(?), type t, d: domain, bounds) {
   var cursor = start;
   for 1..d.size do yield cursor.take(t, bounds);
 }
 
-iter _valuesFrom(start: _cursor(?), type t, d: domain, bounds, param tag: iterKind) where tag == iterKind.leader {
+iter _valuesFrom(in start: _cursor(?), type t, d: domain, bounds, param tag: iterKind) where tag == iterKind.leader {
   use Containers;
   var whole: d.rank*range;
   for param k in 0..<d.rank do whole(k) = 0..<d.shape(k);
@@ -178,7 +178,7 @@ iter _valuesFrom(start: _cursor(?), type t, d: domain, bounds, param tag: iterKi
   }
 }
 
-iter _valuesFrom(start: _cursor(?), type t, d: domain, bounds, param tag: iterKind, followThis)
+iter _valuesFrom(in start: _cursor(?), type t, d: domain, bounds, param tag: iterKind, followThis)
 where tag == iterKind.follower {
   var cursor = start;
   for positions in {(...followThis)} {
