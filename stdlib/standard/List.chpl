@@ -308,8 +308,15 @@ record list {
     _lock.acquire();
     defer _lock.release();
     _checkFilled("popBack");
-    _truncate(_size - 1);
-    return __primitive("take", _address(_size).deref());
+    // `_next` moves back within its block, which starts at half of `_limit - firstBlock`.
+    if _size <= _limit && 2 * _size > _limit - firstBlock {
+      _next -= 1;
+      _size -= 1;
+    } else {
+      _truncate(_size - 1);
+      _findNext();
+    }
+    return __primitive("take", _next.deref());
   }
 
   proc ref getAndRemove(idx: int): eltType {
