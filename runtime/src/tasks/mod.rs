@@ -1,6 +1,7 @@
 //! Tasks. Each has an OS thread to itself while it runs, so it may block or spin freely.
 
 mod blocking;
+pub mod elided_mutex;
 pub mod group;
 mod pool;
 mod reductions;

@@ -2,8 +2,9 @@
 //!
 //! While a task is queued, some thread is searching: awake, and bound to look at the queue before it runs anything.
 //! A searcher that takes a task recruits the next, so every task starts even if all before it block, while short
-//! tasks share a few threads.
+//! tasks share a few threads. Waking a thread takes microseconds, so whoever submits leaves that to a searcher.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -12,6 +13,9 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::blocking::spin_until;
 use super::group::Task;
 use crate::settings;
+
+/// More would only contend for the queue.
+const WANTED_SEARCHERS: usize = 2;
 
 struct Pool {
     queue: VecDeque<Task>,
@@ -28,13 +32,15 @@ static HAS_WORK: AtomicBool = AtomicBool::new(false);
 pub fn submit(task: Task) {
     let mut pool = POOL.lock();
     pool.queue.push_back(task);
-    recruit(pool);
+    recruit(pool, 1);
 }
 
-fn recruit(mut pool: MutexGuard<Pool>) {
-    HAS_WORK.store(!pool.queue.is_empty(), Relaxed);
-    let cores = settings::thread_count();
-    if pool.searching >= pool.queue.len().min(cores) {
+/// Adds a searcher if there are fewer than `wanted`, and than queued tasks.
+fn recruit(mut pool: MutexGuard<Pool>, wanted: usize) {
+    if HAS_WORK.load(Relaxed) == pool.queue.is_empty() {
+        HAS_WORK.store(!pool.queue.is_empty(), Relaxed);
+    }
+    if pool.searching >= pool.queue.len().min(wanted) {
         return;
     }
     if pool.sleeping > 0 {
@@ -42,7 +48,7 @@ fn recruit(mut pool: MutexGuard<Pool>) {
         pool.searching += 1;
         drop(pool);
         RECRUITED.notify_one();
-    } else if pool.searching == 0 || pool.threads < cores {
+    } else if pool.searching == 0 || pool.threads < settings::thread_count() {
         pool.threads += 1;
         pool.searching += 1;
         drop(pool);
@@ -55,7 +61,7 @@ fn work() {
     loop {
         if let Some(task) = pool.queue.pop_front() {
             pool.searching -= 1;
-            recruit(pool);
+            recruit(pool, WANTED_SEARCHERS);
             task.run();
             pool = POOL.lock();
             pool.searching += 1;
@@ -63,8 +69,11 @@ fn work() {
         }
         if pool.searching <= settings::thread_count() {
             drop(pool);
-            let saw_work = spin_until(|| HAS_WORK.load(Relaxed));
-            pool = POOL.lock();
+            // Those that lose the race go on watching, and leave the lock to the submitter.
+            let won = Cell::new(None);
+            let saw_work =
+                spin_until(|| HAS_WORK.load(Relaxed) && POOL.try_lock().map(|pool| won.set(Some(pool))).is_some());
+            pool = won.take().unwrap_or_else(|| POOL.lock());
             if saw_work || !pool.queue.is_empty() {
                 continue;
             }

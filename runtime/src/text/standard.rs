@@ -8,6 +8,7 @@ use super::file::Stream;
 use super::reader::Reader;
 use super::string::slice;
 use super::writer::{Sink, Writer};
+use crate::tasks::elided_mutex::is_only_thread;
 use parking_lot::Mutex;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, LazyLock, Weak};
@@ -16,6 +17,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
+    fn fwrite_unlocked(bytes: *const libc::c_void, size: usize, count: usize, file: *mut libc::FILE) -> usize;
 }
 
 static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| {
@@ -59,7 +61,8 @@ fn stdout_outcome(succeeded: bool) -> Outcome {
 
 pub fn send_stdout(bytes: &[u8]) -> Outcome {
     let on_terminal = *ON_TERMINAL;
-    stdout_outcome(unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) } == bytes.len())?;
+    let write = if is_only_thread() { fwrite_unlocked } else { libc::fwrite };
+    stdout_outcome(unsafe { write(bytes.as_ptr().cast(), 1, bytes.len(), stdout) } == bytes.len())?;
     if on_terminal { flush_stdout() } else { Ok(()) }
 }
 

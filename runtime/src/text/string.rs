@@ -189,7 +189,8 @@ extern "C" fn steeple_text_from_codepoint(code: u32, into: &mut Text) -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_text_from_integer(bits: u64, signed: bool, into: &mut Text) {
     let mut digits = itoa::Buffer::new();
-    *into = Text::new(if signed { digits.format(bits as i64) } else { digits.format(bits) }.as_bytes(), true);
+    // Each digit is a byte, so there are no code points to count.
+    *into = Text::new(if signed { digits.format(bits as i64) } else { digits.format(bits) }.as_bytes(), false);
 }
 
 #[unsafe(no_mangle)]

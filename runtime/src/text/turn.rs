@@ -1,6 +1,8 @@
 //! A lock that a task holds from one call to a later one, and may take again meanwhile.
 
-use parking_lot::ReentrantMutex;
+use crate::tasks::elided_mutex::ElidedMutex;
+use parking_lot::RawThreadId;
+use parking_lot::lock_api::ReentrantMutex;
 use std::cell::RefCell;
 use std::time::Duration;
 
@@ -8,7 +10,7 @@ use std::time::Duration;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Turn<T>(ReentrantMutex<RefCell<T>>);
+pub struct Turn<T>(ReentrantMutex<ElidedMutex, RawThreadId, RefCell<T>>);
 
 impl<T> Turn<T> {
     pub fn new(value: T) -> Self {
@@ -28,7 +30,7 @@ impl<T> Turn<T> {
     }
 
     /// Needs no atomic operation if this task has taken its turn.
-    #[inline]
+    #[inline(always)]
     pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
         let _held = (!self.0.is_owned_by_current_thread()).then(|| self.0.lock());
         action(&mut unsafe { &*self.0.data_ptr() }.borrow_mut())

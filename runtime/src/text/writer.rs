@@ -89,7 +89,7 @@ impl Output {
     }
 
     /// Runs a step of a statement, unless an earlier one failed.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, action: impl FnOnce(&mut Self) -> Outcome) {
         if self.failure.is_none()
             && let Err(failure) = action(self).and_then(|()| self.spill())
