@@ -7,6 +7,7 @@ mod literal;
 mod parser;
 mod source;
 mod token;
+pub mod whereabouts;
 
 pub use diagnostic::{Diagnostic, Note, Severity};
 pub use parser::{MAX_NESTING, MAX_TREE_DEPTH};
@@ -27,4 +28,10 @@ pub fn parse(file: FileId, text: &str) -> (Vec<ast::Stmt>, Vec<Diagnostic>) {
 pub fn parse_expression(file: FileId, text: &str) -> (ast::Expr, Vec<Diagnostic>) {
     let mut parser = parser::Parser::new(file, text);
     (parser.whole_expression(), parser.finish())
+}
+
+/// The bytes of each token, in order.
+pub fn token_ranges(text: &str) -> Vec<std::ops::Range<usize>> {
+    let tokens = lexer::tokenize(FileId(0), text).0.into_iter().filter(|token| token.kind != token::Kind::End);
+    tokens.map(|token| token.start as usize..token.end as usize).collect()
 }
