@@ -6,7 +6,7 @@ use steeple_ir::{FunctionId, Linkage};
 
 use crate::error::{Result, malformed};
 use crate::reach::Reach;
-use crate::unit::{Unit, kernel_symbol, private_symbol};
+use crate::unit::{Unit, kernel_symbol, private_symbol, share};
 use crate::{Device, Vendor};
 
 impl<'c> Unit<'c> {
@@ -24,8 +24,9 @@ impl<'c> Unit<'c> {
             self.i32((!reach.recursive.is_empty()).into()).into(),
             self.pointer_type().const_null().into(),
         ];
-        let name = private_symbol(&name, self.fresh_id());
-        let descriptor = self.add_variable(&name, 0, self.context.const_struct(&fields, false), 8);
+        let descriptor = self.add_variable("", 0, self.context.const_struct(&fields, false), 8);
+        // Each part that names the kernel describes it, and the linker picks one description.
+        share(descriptor, &format!("{name}$kernel"), LlvmLinkage::WeakAny);
         self.kernel_descriptors.insert(id, descriptor.as_pointer_value());
         Ok(())
     }

@@ -107,7 +107,7 @@ impl Llvm {
     pub fn finish(&self, module: &Module, job: &Job) -> Result<(Vec<u8>, Listings)> {
         let listing = || job.emit.llvm_ir.then(|| module.print_to_string().to_string_lossy().into_owned());
         let unoptimised_ir = listing();
-        if cfg!(debug_assertions) {
+        if job.emit.verification || cfg!(debug_assertions) {
             module.verify()?;
         }
         let options = PassBuilderOptions::create();

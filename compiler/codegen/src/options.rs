@@ -28,11 +28,13 @@ pub enum Optimisation {
     Full,
 }
 
-/// The listings to produce besides the code. Each costs time.
+/// What to produce besides the code. Each costs time.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Emit {
     pub llvm_ir: bool,
     pub assembly: bool,
+    /// The verdict of LLVM's verifier, which a development build always asks for.
+    pub verification: bool,
 }
 
 #[derive(Clone, Debug, Default)]

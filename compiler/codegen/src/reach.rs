@@ -1,7 +1,7 @@
 //! The call graph: which functions each module holds, and which of them are worth optimising.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use steeple_ir::visit::{Node, any_stmt, walk_callees, walk_nodes, walk_stmts};
+use steeple_ir::visit::{Node, walk_callees, walk_nodes, walk_stmts};
 use steeple_ir::{Callee, Expr, ExprKind, FunctionId, Intrinsic, Linkage, Program, Stmt};
 
 /// Every shared allocation starts at a multiple of this, which allows the widest loads.
@@ -70,18 +70,6 @@ impl<'c> Reach<'c> {
             });
         }
         escaping
-    }
-
-    /// The functions that may run often or long, and their callees, which must be open to inlining.
-    pub fn warm(&self, escaping: &FxHashSet<FunctionId>) -> FxHashSet<FunctionId> {
-        let has_loop = |id: &FunctionId| {
-            any_stmt(&self.program.functions[*id].body, &mut |stmt| {
-                matches!(stmt, Stmt::Loop(..) | Stmt::Counted { .. })
-            })
-        };
-        let looping = self.functions.iter().filter(|id| has_loop(id) || escaping.contains(id));
-        let roots = looping.chain(&self.recursive).copied();
-        Reach::new(self.program, roots, self.enters_kernels).functions.into_iter().collect()
     }
 
     /// The shared memory that a block needs to run all of these functions.

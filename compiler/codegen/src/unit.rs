@@ -1,12 +1,12 @@
 //! One LLVM module under construction: its symbols, constants and types.
 
-use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::module::{FlagBehavior, Linkage as LlvmLinkage, Module};
 use inkwell::types::{ArrayType, BasicTypeEnum, FunctionType, PointerType};
 use inkwell::values::{BasicValue, FunctionValue, GlobalValue, IntValue, MetadataValue, PointerValue};
-use rustc_hash::{FxHashMap, FxHashSet};
+use inkwell::{AddressSpace, GlobalVisibility};
+use rustc_hash::FxHashMap;
 use steeple_ir::{FunctionId, GlobalId, Linkage, Program, Type, TypeKind};
 
 use crate::abi::{Convention, Signature};
@@ -15,6 +15,7 @@ use crate::emit::MessageShape;
 use crate::error::{Error, Result};
 use crate::layout::Layouts;
 use crate::llvm::Llvm;
+use crate::partition::Partition;
 use crate::shim::Shim;
 use crate::target::{GLOBAL_SPACE, Gpu};
 
@@ -34,8 +35,8 @@ pub struct Unit<'c> {
     pub fast_math: bool,
     pub layouts: Layouts<'c>,
     pub shim: Shim,
-    /// The functions that follow the C convention although they are defined here.
-    pub escaping: FxHashSet<FunctionId>,
+    /// `None` on a GPU.
+    pub partition: Option<&'c Partition>,
     pub functions: FxHashMap<FunctionId, FunctionValue<'c>>,
     pub kernel_descriptors: FxHashMap<FunctionId, PointerValue<'c>>,
     pub message_writers: FxHashMap<MessageShape, FunctionValue<'c>>,
@@ -44,7 +45,7 @@ pub struct Unit<'c> {
     globals: FxHashMap<GlobalId, PointerValue<'c>>,
     strings: FxHashMap<Vec<u8>, PointerValue<'c>>,
     alias_tags: FxHashMap<&'static str, MetadataValue<'c>>,
-    last_id: u32,
+    pub last_id: u32,
 }
 
 impl<'c> Unit<'c> {
@@ -58,7 +59,7 @@ impl<'c> Unit<'c> {
             fast_math,
             layouts: Layouts::new(&program.types, if gpu.is_some() { GPU_LEAVES } else { HOST_LEAVES }),
             shim: Shim::default(),
-            escaping: FxHashSet::default(),
+            partition: None,
             functions: FxHashMap::default(),
             kernel_descriptors: FxHashMap::default(),
             message_writers: FxHashMap::default(),
@@ -150,12 +151,16 @@ impl<'c> Unit<'c> {
             TypeKind::Real { .. } => "real(64)",
             _ => "pointer",
         };
+        Some(self.named_alias_tag(name))
+    }
+
+    pub fn named_alias_tag(&mut self, name: &'static str) -> MetadataValue<'c> {
         let (context, zero) = (self.context, self.i64(0));
-        Some(*self.alias_tags.entry(name).or_insert_with(|| {
+        *self.alias_tags.entry(name).or_insert_with(|| {
             let root = context.metadata_node(&[context.metadata_string("Chapel").into()]);
             let scalar = context.metadata_node(&[context.metadata_string(name).into(), root.into(), zero.into()]);
             context.metadata_node(&[scalar.into(), scalar.into(), zero.into()])
-        }))
+        })
     }
 
     /// Defines an internal variable in an address space.
@@ -206,7 +211,11 @@ impl<'c> Unit<'c> {
             _ => self.bytes_type(layout.size)?.const_zero().into(),
         };
         let name = private_symbol(&global.name, self.fresh_id());
-        let address = self.add_variable(&name, 0, zero, layout.align).as_pointer_value();
+        let variable = self.add_variable(&name, 0, zero, layout.align);
+        if self.partition.is_some_and(|partition| partition.shared_globals.contains(&id)) {
+            share(variable, &format!("{}$g{}", identifier(&global.name), id.raw()), LlvmLinkage::Common);
+        }
+        let address = variable.as_pointer_value();
         self.globals.insert(id, address);
         Ok(address)
     }
@@ -241,7 +250,7 @@ impl<'c> Unit<'c> {
             Linkage::Foreign(_) => Convention::Variadic,
             Linkage::Runtime if is_like_printf(&function.name) => Convention::Variadic,
             Linkage::Runtime => Convention::C,
-            _ if self.escaping.contains(&id) => Convention::C,
+            _ if self.partition.is_some_and(|partition| partition.escaping.contains(&id)) => Convention::C,
             _ => Convention::Internal,
         }
     }
@@ -269,6 +278,13 @@ impl<'c> Unit<'c> {
         self.functions.insert(id, function);
         Ok(function)
     }
+}
+
+/// Lets the other parts of the program name a symbol. `name` must be the same in each, and unlike any private one.
+pub fn share(symbol: GlobalValue, name: &str, linkage: LlvmLinkage) {
+    symbol.set_name(name);
+    symbol.set_linkage(linkage);
+    symbol.set_visibility(GlobalVisibility::Hidden);
 }
 
 /// A C prototype is all that marks a function variadic, so the well-known ones go by name.

@@ -39,7 +39,7 @@ fn main() -> ExitCode {
         Err(error) if error.is::<messages::Reported>() => ExitCode::FAILURE,
         Err(error) => match error.downcast_ref() {
             Some(steeple_codegen::Error::Internal(message)) => {
-                messages::internal_error(message);
+                messages::internal_error(None, message);
                 ExitCode::from(INTERNAL_ERROR)
             }
             _ => {
@@ -94,7 +94,7 @@ fn report_panic(panic: &panic::PanicHookInfo) {
     // `println!` panics when the reader has gone, as in `steeple doctor | head`.
     if !message.starts_with("failed printing to") {
         let place = panic.location().map(|place| format!(" ({place})")).unwrap_or_default();
-        messages::internal_error(&format!("{message}{place}"));
+        messages::internal_error(messages::whereabouts(), &format!("{message}{place}"));
     }
     let backtrace = Backtrace::capture();
     if backtrace.status() == BacktraceStatus::Captured {

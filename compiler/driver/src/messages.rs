@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Write};
 use std::io::{self, IsTerminal};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use codespan_reporting::diagnostic::{self as detailed, Label};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{self, Config};
-use steeple_syntax::{Diagnostic, Severity, SourceMap, Span};
+use steeple_syntax::{Diagnostic, FileId, Severity, SourceFile, SourceMap, Span};
 
 use crate::cli::Switches;
 
@@ -27,8 +28,22 @@ impl fmt::Display for Reported {
 
 impl std::error::Error for Reported {}
 
-pub fn internal_error(message: &str) {
-    eprintln!("internal error: {message}");
+/// The user's files without their text, for the panic hook, which cannot reach the `SourceMap`.
+static LINES: Mutex<Vec<(FileId, String, Vec<u32>)>> = Mutex::new(Vec::new());
+
+pub fn remember_lines(id: FileId, file: &SourceFile) {
+    LINES.lock().expect("the panic hook ends the process").push((id, file.name.clone(), file.line_starts.clone()));
+}
+
+/// The line that this thread was working on.
+pub fn whereabouts() -> Option<String> {
+    let (span, files) = (steeple_syntax::whereabouts::latest()?, LINES.lock().ok()?);
+    let (_, name, starts) = files.iter().find(|(id, ..)| *id == span.file)?;
+    Some(format!("{name}:{}: ", starts.partition_point(|&start| start <= span.start)))
+}
+
+pub fn internal_error(place: Option<String>, message: &str) {
+    eprintln!("{}internal error: {message}", place.unwrap_or_default());
     eprintln!(
         "note: this is a bug in steeple {}; please report it, with the program and the command line",
         env!("CARGO_PKG_VERSION")

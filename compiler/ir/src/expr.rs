@@ -58,6 +58,8 @@ pub enum UnaryOp {
 #[strum(serialize_all = "snake_case")]
 pub enum BinaryOp {
     Add,
+    /// Adds a real to a running total, in any order with the others that are added to it so.
+    Accumulate,
     Sub,
     Mul,
     Div,

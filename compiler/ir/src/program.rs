@@ -133,6 +133,15 @@ pub struct Kernel {
     pub cooperative: bool,
 }
 
+impl Site {
+    /// Makes this the line that an internal error names, if it is the user's.
+    pub fn mark(&self) {
+        if !self.in_library {
+            steeple_syntax::whereabouts::mark(self.span);
+        }
+    }
+}
+
 impl Function {
     pub fn new(name: impl Into<String>, site: SiteId, linkage: Linkage) -> Self {
         Function {

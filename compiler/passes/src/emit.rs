@@ -159,6 +159,7 @@ impl<'a> Emitter<'a> {
 
     /// Replaces the function's body with what `build` emits, given the old one.
     pub fn build(&mut self, mut function: Function, build: impl FnOnce(&mut Self, Block)) -> Function {
+        self.program.sites[function.site].mark();
         let old = mem::take(&mut function.body);
         let outer = mem::replace(&mut self.function, function);
         self.function.body = self.nested(|e| build(e, old));

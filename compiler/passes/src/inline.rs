@@ -32,6 +32,7 @@ pub fn run(program: &mut Program, options: &Options) {
     let mut summaries = index_vec::index_vec![unseen; program.functions.len()];
     for (id, is_recursive) in bottom_up(program, |_| true) {
         let mut function = take_function(program, id);
+        program.sites[function.site].mark();
         let mut body = std::mem::take(&mut function.body);
         Inliner { program, options, summaries: &summaries, caller: &mut function, budget: None, line: None }
             .block(&mut body);

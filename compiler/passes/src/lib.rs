@@ -65,6 +65,7 @@ fn verify(program: &Program, options: &Options, level: Level, culprit: &str) {
     if options.verify
         && let Err(fault) = program.verify(level)
     {
+        program.sites[program.functions[fault.function].site].mark();
         panic!("invalid IR after {culprit}: {fault}\n{}", program.display_function(fault.function));
     }
 }

@@ -54,7 +54,7 @@ def compare(folder: Path, case: str, rounds: int) -> float:
     ours = [f"./{name}", "--onGpu=false", *sizes] if is_workload else ["./everyday", f"--name={name}", *sizes]
     theirs = ["./rust" if is_rust else "./c", name, *sizes, "--path=lines.txt"]
     pairs = [(measure(folder, theirs, is_rust), measure(folder, ours, not is_workload)) for _ in range(rounds)]
-    (peer, expected), (chapel, found) = (min(side) for side in zip(*pairs, strict=True))
+    (peer, expected), (chapel, found) = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
     if not agrees(name, found, expected):
         sys.exit(f"{case}: the check value is {found}, not {expected}")
     print(f"{case:32}{peer * 1e3:10.2f}{chapel * 1e3:10.2f}{peer / chapel:8.2f}", flush=True)

@@ -108,6 +108,13 @@ impl<'c> Body<'_, 'c> {
         let compare = |predicate| Ok(self.builder.build_float_compare(predicate, a, b, "")?.into());
         let opcode = match op {
             BinaryOp::Add => Opcode::FAdd,
+            BinaryOp::Accumulate => {
+                let sum = self.relax(self.builder.build_binop(Opcode::FAdd, a, b, "")?, true)?;
+                if let Some(add) = sum.as_instruction_value().filter(|_| !self.unit.fast_math) {
+                    add.set_fast_math_flags(FastMathFlags::AllowContract | FastMathFlags::AllowReassoc)?;
+                }
+                return Ok(sum);
+            }
             BinaryOp::Sub => Opcode::FSub,
             BinaryOp::Mul => Opcode::FMul,
             BinaryOp::Div => Opcode::FDiv,

@@ -129,7 +129,11 @@ impl<'c> Body<'_, 'c> {
         let ty = place.ty;
         match &place.kind {
             PlaceKind::Local(local) => self.local_slot(*local),
-            PlaceKind::Global(id) => Ok(Slot { address: self.unit.global(*id)?, ty, access: Access::Typed }),
+            PlaceKind::Global(id) => {
+                let is_direct = self.unit.partition.is_some_and(|partition| !partition.addressed_globals.contains(id));
+                let access = if is_direct { Access::Direct } else { Access::Typed };
+                Ok(Slot { address: self.unit.global(*id)?, ty, access })
+            }
             PlaceKind::Deref(pointer) => {
                 let access = match self.kind(pointer.ty) {
                     TypeKind::Pointer { kind: PointerKind::Proven { is_constant, align }, .. } => {

@@ -55,6 +55,8 @@ pub enum Access {
     Untyped,
     /// No other scalar type wider than a byte is stored there.
     Typed,
+    /// A global to which no pointer leads.
+    Direct,
     /// A GPU kernel's parameters, whose pointers all point to global memory.
     KernelBlock,
     /// As `Typed`, with the promises of a `PointerKind::Proven`.
@@ -238,9 +240,12 @@ impl<'c> Body<'_, 'c> {
         if let Access::Proven { align, .. } = slot.access {
             access.set_alignment(self.unit.layouts.of(slot.ty).align.max(align as u32))?;
         }
-        if matches!(slot.access, Access::Typed | Access::Proven { .. })
-            && let Some(tag) = self.unit.alias_tag(slot.ty)
-        {
+        let tag = match slot.access {
+            Access::Typed | Access::Proven { .. } => self.unit.alias_tag(slot.ty),
+            Access::Direct => Some(self.unit.named_alias_tag("global")),
+            Access::Untyped | Access::KernelBlock => None,
+        };
+        if let Some(tag) = tag {
             access.set_metadata(tag, self.unit.context.get_kind_id("tbaa"))?;
         }
         Ok(())

@@ -54,8 +54,12 @@ struct Exit<'c> {
 /// Gives a declared function its body.
 pub fn define_function(unit: &mut Unit, id: FunctionId) -> Result<()> {
     let (source, function) = (&unit.program.functions[id], unit.functions[&id]);
+    let site = &unit.program.sites[source.site];
+    site.mark();
     Body::build(unit, function, |body| body.function_body(id, source)).map_err(|error| match error {
-        Error::Internal(message) => Error::Internal(format!("{message}, in '{}'", source.name)),
+        Error::Internal(message) => {
+            Error::Internal(format!("{message}, in '{}' at {}:{}", source.name, site.file, site.line))
+        }
         other => other,
     })
 }

@@ -48,7 +48,7 @@ fn assemble(program: &Program, architecture: &str, change: impl FnOnce(&mut Devi
         false => (Vendor::Amd, "rocm/lib/amdgcn/bitcode/ocml.bc"),
     };
     let library = fs::read(installed(library)).unwrap();
-    let emit = Emit { assembly: true, llvm_ir: false };
+    let emit = Emit { assembly: true, ..Emit::default() };
     let mut options = DeviceOptions { vendor, architecture, math_library: Some(&library), emit, ..Default::default() };
     change(&mut options);
     let output = compile_device(program, &options).unwrap();

@@ -155,7 +155,7 @@ fn header_fields_stay_in_registers_across_element_stores() {
         fill.assign(&data.binary(Offset, i).deref(&program.types), size.cast(Type::F64))
     });
     fill.finish(&mut program);
-    let (optimisation, emit) = (Optimisation::Full, Emit { assembly: true, llvm_ir: true });
+    let (optimisation, emit) = (Optimisation::Full, Emit { assembly: true, llvm_ir: true, verification: true });
     let options = HostOptions { optimisation, emit, target_cpu: Some("x86-64-v3".into()), ..Default::default() };
     let listings = compile_host(&program, &options).unwrap().listings;
     assert_has(&listings.assembly.unwrap(), &["%ymm"]);

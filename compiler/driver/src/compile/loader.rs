@@ -10,6 +10,7 @@ use steeple_syntax::{Diagnostic, FileId, SourceMap};
 
 use super::foreign::Headers;
 use super::{Inputs, Session};
+use crate::messages;
 use crate::output::is_same_file;
 use crate::target::Target;
 
@@ -21,6 +22,22 @@ pub struct Loader {
 /// Empty for a bare file name, so that joining keeps messages short.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
+}
+
+/// Drops a byte-order mark, which would count as a column. An error completes a sentence about the file.
+fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    match bytes[..] {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err("is UTF-32 text; save it as UTF-8".into()),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => {
+            return Err("is UTF-16 text; save it as UTF-8".into());
+        }
+        _ => {}
+    }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        format!("is not UTF-8 text, at line {}", valid.split(|&byte| byte == b'\n').count())
+    })?;
+    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
 }
 
 impl Loader {
@@ -50,11 +67,9 @@ impl Loader {
         }
         let bytes = fs::read(path).with_context(|| format!("cannot read '{}'", path.display()))?;
         ensure!(u32::try_from(bytes.len()).is_ok(), "'{}' is larger than 4 GiB", path.display());
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            anyhow!("'{}' is not UTF-8 text, at line {}", path.display(), valid.split(|&byte| byte == b'\n').count())
-        })?;
+        let text = decode(bytes).map_err(|fault| anyhow!("'{}' {fault}", path.display()))?;
         let id = sources.add(path.display().to_string(), text, false);
+        messages::remember_lines(id, sources.file(id));
         self.loaded.push((id, path.to_path_buf()));
         Ok(id)
     }

@@ -164,9 +164,9 @@ fn pass_options(flags: &CompileFlags, target: &Target) -> steeple_passes::Option
     }
 }
 
-fn compile_host(session: &Session, lowered: &Lowered) -> Result<HostOutput> {
+fn host_options(session: &Session, lowered: &Lowered) -> HostOptions {
     let flags = session.flags;
-    let options = HostOptions {
+    HostOptions {
         optimisation: match flags.switches.get("optimize") {
             Some(true) => Optimisation::Full,
             None if !flags.baseline && !flags.switches.is_on("debug") => Optimisation::Quick,
@@ -178,11 +178,30 @@ fn compile_host(session: &Session, lowered: &Lowered) -> Result<HostOutput> {
         device: lowered.target.device,
         command_line_headers: lowered.inputs.has_command_line_headers,
         emit: session.listings_wanted(),
-    };
+    }
+}
+
+/// One object, with its listings.
+fn compile_host(session: &Session, lowered: &Lowered) -> Result<HostOutput> {
+    let options = host_options(session, lowered);
     let host = session.timed("generate host code", || codegen::compile_host(&lowered.program, &options))?;
     session.keep_llvm_ir("chpl__module", &host.listings)?;
     session.keep("chpl__module.o", &host.object)?;
     Ok(host)
+}
+
+fn host_objects(session: &Session, lowered: &Lowered) -> Result<Vec<Vec<u8>>> {
+    if session.flags.savec.is_some() {
+        return Ok(vec![compile_host(session, lowered)?.object]);
+    }
+    session.timed("generate host code", || {
+        let options = host_options(session, lowered);
+        let parts = &codegen::HostParts::new(&lowered.program, &options);
+        thread::scope(|scope| {
+            let threads = (0..parts.count()).map(|index| spawn_deep(scope, move || parts.compile(index)));
+            threads.collect::<Result<Vec<_>>>()?.into_iter().map(|thread| Ok(join(thread)?.object)).collect()
+        })
+    })
 }
 
 /// Returns the executable, in the scratch directory.
@@ -191,11 +210,13 @@ fn build(session: &Session, lowered: &Lowered) -> Result<PathBuf> {
         let device = spawn_deep(scope, || device::compile(session, lowered))?;
         let c_objects = spawn_deep(scope, || foreign::compile(session, lowered))?;
         let cub_objects = spawn_deep(scope, || cub::compile(session, lowered))?;
-        anyhow::Ok((compile_host(session, lowered), join(device), join(c_objects), join(cub_objects)))
+        anyhow::Ok((host_objects(session, lowered), join(device), join(c_objects), join(cub_objects)))
     })?;
     let (host, device) = (host?, device::embedded(session, lowered, device?));
     let scratch = session.scratch()?;
-    let mut objects = vec![scratch.write("program.o", host.object)?, scratch.write("images.o", device.to_object()?)?];
+    let parts = host.into_iter().enumerate().map(|(index, part)| scratch.write(&format!("program{index}.o"), part));
+    let mut objects = parts.collect::<Result<Vec<_>>>()?;
+    objects.push(scratch.write("images.o", device.to_object()?)?);
     let (c_objects, cub_objects) = (c_objects?, cub_objects?);
     let has_cpp = c_objects.has_cpp || !cub_objects.is_empty();
     objects.extend(c_objects.files.into_iter().chain(cub_objects));

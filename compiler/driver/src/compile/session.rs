@@ -70,7 +70,11 @@ impl<'a> Session<'a> {
 
     pub fn listings_wanted(&self) -> steeple_codegen::Emit {
         let wanted = |form| self.flags.savec.is_some() || self.emit == Some(form);
-        steeple_codegen::Emit { llvm_ir: wanted(Emit::Llvm), assembly: wanted(Emit::Asm) }
+        steeple_codegen::Emit {
+            llvm_ir: wanted(Emit::Llvm),
+            assembly: wanted(Emit::Asm),
+            verification: self.flags.verify,
+        }
     }
 
     /// The listing that `--emit` asks for, and its usual extension.

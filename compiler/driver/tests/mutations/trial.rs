@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{fs, panic, thread};
 
-use steeple_sema::{Checks, ModuleLoader};
+use steeple_ir::Program;
+use steeple_sema::{CCompiler, Checks, ModuleLoader, Translation};
 use steeple_syntax::{Diagnostic, FileId, SourceMap};
 
 pub const HANG: &str = "it ran out of time";
@@ -88,7 +89,7 @@ fn killed(status: ExitStatus) -> Outcome {
     Outcome::Fault(if status.signal() == Some(libc::SIGXCPU) { HANG.into() } else { format!("it ended with {status}") })
 }
 
-/// Finds the modules in one folder.
+/// Finds the modules in one folder, and has no C compiler.
 struct Neighbours(PathBuf);
 
 impl ModuleLoader for Neighbours {
@@ -100,6 +101,20 @@ impl ModuleLoader for Neighbours {
         let name = self.0.join(path).display().to_string();
         let known = sources.files().iter().position(|file| file.name == name).map(|index| FileId(index as u32));
         Ok(known.or_else(|| fs::read_to_string(&name).ok().map(|text| sources.add(name, text, false))))
+    }
+}
+
+impl CCompiler for Neighbours {
+    fn has_headers(&self, _: &Program) -> bool {
+        false
+    }
+
+    fn evaluate(&mut self, _: &Program, _: &[String]) -> Result<Vec<u64>, String> {
+        Err("there is no C compiler".into())
+    }
+
+    fn translate(&mut self, _: &Program) -> Result<Translation, String> {
+        Ok(Translation::default())
     }
 }
 

@@ -20,8 +20,9 @@ use super::wide::is_remote;
 use crate::emit::{Emitter, Operand};
 
 pub struct Captures {
-    /// Those that the runtime is to bring to the processor that runs the loop.
     pub regions: Vec<Region>,
+    /// The pointers of those that the runtime is not to bring to the processor that runs the loop.
+    pub unmoved: FxHashSet<Local>,
     pub effects: Effects,
     /// The loop dereferences pointers that are not regions, and that may come from the host.
     pub follows_pointers: bool,
@@ -35,7 +36,8 @@ impl Captures {
     pub fn describe(&self, e: &mut Emitter, closure: &Closure, narrowed: &mut FxHashSet<(Type, u32)>) -> [Expr; 2] {
         let mut entries = Vec::new();
         for Region { pointer, extent: [start, end], written, .. } in &self.regions {
-            let Some(field) = closure.field(*pointer).map(|field| field as u32) else { continue };
+            let field = closure.field(*pointer).filter(|_| !self.unmoved.contains(pointer));
+            let Some(field) = field.map(|field| field as u32) else { continue };
             narrowed.insert((closure.ty, field));
             let offset = Expr::i64(e.types().offset(closure.ty, field) as i64);
             entries.push(e.array(Type::I64, vec![offset, start.clone(), end.clone(), Expr::i64((*written).into())]));
@@ -104,9 +106,11 @@ fn settle(e: &Emitter, stmt: &Stmt, side: Side, mut regions: Vec<Region>, effect
         has_second_route |= region.written && (touched_by(&stray_reads) || touched_by(&stray_writes));
     }
     // A moved copy would disagree with the original that another route leads to. A launch sees to that itself.
+    let mut unmoved = FxHashSet::default();
     if side == Side::Host {
         let can_move = !(has_second_route || effects.opaque || effects.synchronises || effects.uses_atomics);
-        regions.retain(|region| can_move && region.memory.is_some());
+        unmoved
+            .extend(regions.iter().filter(|region| !can_move || region.memory.is_none()).map(|region| region.pointer));
     }
-    Captures { regions, effects, follows_pointers, reaches_host }
+    Captures { regions, unmoved, effects, follows_pointers, reaches_host }
 }

@@ -158,10 +158,10 @@ impl<'a> Outliner<'a> {
             *block = self.nested(e, mem::take(block), inside);
         });
         if context.is_serial {
-            return serial::run_loop(e, as_loop(&stmt).clone());
+            return serial::run_loop(e, host::with_free_sums(e, self.options, as_loop(&stmt).clone()));
         }
         let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Host);
-        host::run(e, as_loop(&stmt), self.has_gpus.then_some(&captures), &mut self.narrowed);
+        host::run(e, as_loop(&stmt), captures, self.options, self.has_gpus.then_some(&mut self.narrowed));
     }
 }
 

@@ -30,6 +30,7 @@ fn fresh(e: &mut Emitter, build: impl FnOnce(&mut Emitter)) {
 
 impl<'a> Parts<'a> {
     pub fn new(e: &mut Emitter, parallel: &'a Parallel) -> Parts<'a> {
+        e.program.sites[parallel.origin].mark();
         let reductions =
             parallel.reductions.iter().map(|Reduction { accumulator, identity, other, combine, .. }| Fold {
                 accumulator: *accumulator,

@@ -17,24 +17,24 @@ use crate::parallel::hoist::Region;
 
 pub const THREADS: i64 = 512;
 /// The bytes of counters that a block can hold.
-const CAPACITY: i64 = 32 * 1024;
+pub const CAPACITY: i64 = 32 * 1024;
 const WORD: i64 = 8;
 /// Small counters have several copies, so that the threads of a warp seldom meet at one.
 const MOST_COPIES: i64 = 32;
 /// With fewer iterations than this for each counter, threads seldom meet in global memory either.
 const ITERATIONS_PER_COUNTER: i64 = 4;
 
-struct Counters {
-    region: Local,
+pub struct Counters {
+    pub region: Local,
     /// `AtomicAdd` stands for `AtomicSub` too.
-    update: Intrinsic,
-    combine: BinaryOp,
-    ty: Type,
-    bytes: Expr,
+    pub update: Intrinsic,
+    pub combine: BinaryOp,
+    pub ty: Type,
+    pub bytes: Expr,
 }
 
 pub struct Plan {
-    counters: Vec<Counters>,
+    pub counters: Vec<Counters>,
     pub test: LaunchTest,
 }
 
@@ -72,7 +72,7 @@ pub fn plan(types: &Types, survey: &Survey, regions: &[Region], total: &Expr) ->
 }
 
 impl Counters {
-    fn identity(&self, types: &Types) -> Expr {
+    pub fn identity(&self, types: &Types) -> Expr {
         let TypeKind::Int { bits, signed } = types.kind(self.ty) else {
             let value = match self.combine {
                 BinaryOp::Min => f64::INFINITY,

@@ -1,0 +1,47 @@
+//! With `--fast`, the host's loops use vectors, and the compile is divided without changing the program.
+
+use crate::sandbox::Sandbox;
+
+fn assembly(statements: &str, flags: &str) -> String {
+    let declarations = "config const n = 99; var A, B, C: [1..n, 1..n] real; A = n; B = n;";
+    let sandbox = Sandbox::with(&[("a.chpl", &format!("{declarations} {statements}"))]);
+    sandbox.steeple(&format!("--fast --target-cpu=x86-64-v3 --emit asm -o - {flags} a.chpl")).succeeds().stdout
+}
+
+/// A vector of products is added up only while `optimisation` is on.
+fn needs(optimisation: &str, statements: &str) {
+    let has_vectors =
+        |flags: &str| assembly(statements, flags).lines().any(|line| line.contains("vfmadd") && line.contains("ymm"));
+    assert!(has_vectors("") && !has_vectors(&format!("--disable-optimization {optimisation}")));
+}
+
+#[test]
+fn reductions_use_vectors() {
+    needs("host-sums", "writeln(A, B); writeln(+ reduce (A * B));");
+}
+
+#[test]
+fn serial_sums_use_vectors_across_iterations() {
+    let product = "forall (i, j) in C.domain with (ref C) {
+                     var sum = 0.0;
+                     for k in 1..n do sum += A[i, k] * B[k, j];
+                     C[i, j] = sum;
+                   }
+                   writeln(C);";
+    needs("host-strips", product);
+}
+
+#[test]
+fn parts_share_globals_and_procedures() {
+    let step = |k| {
+        format!(
+            "proc step{k}() {{ for i in 1..n {{ var t = (i, {k}, i: string); total += twice(t(1)) + t(2).size; }} }}\n"
+        )
+    };
+    let (steps, calls): (String, String) = (1..=120).map(|k| (step(k), format!("step{k}();\n"))).unzip();
+    let head =
+        "config const n = 3; var total = 7; proc twice(x: int): int do return if x < 0 then twice(-x) else 2 * x;";
+    let sandbox = Sandbox::with(&[("a.chpl", &format!("{head}\n{steps}{calls}writeln(total);"))]);
+    let ran = sandbox.steeple("run --print-commands a.chpl").succeeds().says("program2.o");
+    assert_eq!(ran.stdout.lines().last(), Some(&*(7 + 3 * (120 * 121 + 120)).to_string()));
+}
