@@ -62,6 +62,10 @@ fn each_limit_gives_an_error() {
         ("proc f(x) { f((x, x)); } f(1);", "more than 200000 parts"),
         ("var t: 65537*int;", "a tuple's size must be from 1 to 65536"),
         ("for param i in 1..max(int) { }", "at most 100000 iterations"),
+        ("for param i in 1..99999 do for param j in 1..99999 { }", "at most 1000000 iterations in all"),
+        ("proc f(param s) param do return f(s + s); param x = f('a');", "a param string may have at most"),
+        ("var t: 65536*(65536*(65536*int));", "at most 200000 parts"),
+        ("var D: domain(65536);", "rank may be at most 64"),
     ];
     for (text, message) in cases {
         check_under_caps(text).fails().says("a.chpl:1: error: ").says(message);
