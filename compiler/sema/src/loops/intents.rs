@@ -7,6 +7,7 @@ use super::reductions::Step;
 use super::{Op, Order};
 use crate::body::FrameKind;
 use crate::checker::{Check, Checker};
+use crate::names::ScopeId;
 use crate::types::Ty;
 use crate::value::{Access, Operand, Value};
 
@@ -35,13 +36,31 @@ impl Checker<'_> {
         let ((start, ()), privates) = self.postponed(FrameKind::HaltOnError, |c| {
             c.capture(|c| intents.iter().try_for_each(|intent| c.shadow(intent)))
         })?;
-        (order.start, order.finish) = (start, self.capture(|c| c.run_cleanups(privates))?.0);
+        order.start.extend(start);
+        order.finish.splice(..0, self.capture(|c| c.run_cleanups(privates))?.0);
         emit(self, order)?;
         for (result, outer) in outers {
             let total = self.adopt(result, outer.ty)?.borrowed();
             self.fold(Step::Combine, &outer.op, outer.variable, total.into())?;
         }
         Ok(())
+    }
+
+    /// As `with_intents`, for each of the loop expressions that one loop computes.
+    pub(super) fn with_expression_intents(
+        &mut self,
+        clauses: &[(&'static [TaskIntent], ScopeId)],
+        order: Order,
+        emit: &mut dyn FnMut(&mut Self, Order) -> Check<()>,
+    ) -> Check<()> {
+        let Some((&(intents, scope), rest)) = clauses.split_first() else { return emit(self, order) };
+        // An earlier look at the expression has left its own shadow variables.
+        self.scopes[scope].names.clear();
+        self.scopes[scope].reductions.clear();
+        let outer = self.scope;
+        self.within(scope, |c| {
+            c.with_intents(intents, order, |c, order| c.within(outer, |c| c.with_expression_intents(rest, order, emit)))
+        })
     }
 
     /// Runs `emit` as a task with its private variables, then folds its reduce intents into the outer variables.

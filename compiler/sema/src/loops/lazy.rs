@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use steeple_syntax::ast::{self, LoopKind};
 
-use super::Iterand;
+use super::{Iterand, Order};
 use crate::checker::{Check, Checker};
+use crate::names::ScopeId;
 use crate::types::{Family, Ty};
 use crate::value::{Operand, Value};
 
@@ -19,20 +20,36 @@ pub struct Lazy {
     pub filter: Option<Step>,
     pub element: Ty,
     pub is_serial: bool,
+    /// A loop expression's `with` clause, and the scope that holds its shadow variables.
+    pub intents: Option<(&'static [ast::TaskIntent], ScopeId)>,
 }
 
 impl Checker<'_> {
-    fn lazy(&mut self, iterand: Iterand, map: Step, filter: Option<Step>, is_serial: bool) -> Check<Value> {
+    fn lazy(
+        &mut self,
+        iterand: Iterand,
+        map: Step,
+        filter: Option<Step>,
+        header: Option<(&'static ast::LoopHeader, ScopeId)>,
+    ) -> Check<Value> {
+        let is_serial = header.is_some_and(|(header, _)| header.kind == LoopKind::For);
+        let intents =
+            header.map(|(header, scope)| (&header.intents[..], scope)).filter(|(intents, _)| !intents.is_empty());
         // An element that is itself lazy is stored, so that its type says all there is to it.
         let map: Step = Box::new(move |c, index| match map(c, index)? {
             element if element.ty().is_stream() => c.own(element).and_then(|array| c.temporary(array)).map(Value::from),
             element => Ok(element),
         });
-        let element = self.sample(&iterand, |c, index| map(c, index))?;
+        let mut element = Value::VOID;
+        self.speculate(|c| {
+            c.with_expression_intents(intents.as_slice(), Order::SERIAL, &mut |c, _| {
+                c.sample(&iterand, |c, index| map(c, index)).map(|sample| element = sample)
+            })
+        })?;
         if element.is_type() {
             return self.fail("a loop expression cannot yield a type");
         }
-        Ok(Value::Lazy(Rc::new(Lazy { iterand, map, filter, element: element.ty(), is_serial })))
+        Ok(Value::Lazy(Rc::new(Lazy { iterand, map, filter, element: element.ty(), is_serial, intents })))
     }
 
     /// Evaluates a value once, for every iteration of a loop to use.
@@ -67,7 +84,7 @@ impl Checker<'_> {
             let operands = scalars.iter().filter_map(|scalar| scalar.clone().or_else(|| elements.next())).collect();
             c.at(span, |c| c.within(scope, |c| apply(c, operands)))
         });
-        self.lazy(Iterand { values, is_zip: true }, map, None, false)
+        self.lazy(Iterand { values, is_zip: true }, map, None, None)
     }
 
     pub fn promote_all(
@@ -103,15 +120,7 @@ impl Checker<'_> {
                 return self.array_type(domain, element);
             }
         };
-        if header.intents.iter().any(|intent| {
-            !matches!(
-                intent.kind,
-                ast::TaskIntentKind::Outer(ast::Intent::Ref | ast::Intent::ConstRef | ast::Intent::Const)
-            )
-        }) {
-            return self.unsupported("'in', 'reduce' and task-private intents on loop expressions");
-        }
-        let scope = self.scope;
+        let scope = self.new_scope(self.scope);
         let step = |evaluate: Step| -> Step {
             Box::new(move |c, index| {
                 c.inside(scope, |c| c.bind_index(header, index).and_then(|()| evaluate(c, Value::VOID)))
@@ -119,6 +128,6 @@ impl Checker<'_> {
         };
         let filter = filter.map(|filter| step(Box::new(move |c, _| c.condition(filter))));
         let iterand = self.iterand(&header.iterand)?;
-        self.lazy(iterand, step(Box::new(move |c, _| c.expr(body))), filter, header.kind == LoopKind::For)
+        self.lazy(iterand, step(Box::new(move |c, _| c.expr(body))), filter, Some((header, scope)))
     }
 }

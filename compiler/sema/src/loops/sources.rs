@@ -56,6 +56,15 @@ impl Source {
         }
     }
 
+    /// The `with` clauses of the loop expressions in it.
+    pub fn intents(&self) -> Vec<(&'static [steeple_syntax::ast::TaskIntent], crate::names::ScopeId)> {
+        match self {
+            Source::Zip(members) => members.iter().flat_map(Source::intents).collect(),
+            Source::Map(lazy, inner) => inner.intents().into_iter().chain(lazy.intents).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// `None` if it is unbounded or an iterator.
     pub fn extents(&self) -> Option<Vec<Expr>> {
         match self {

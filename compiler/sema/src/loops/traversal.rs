@@ -43,12 +43,16 @@ enum Follower<'s> {
 
 impl<'a> Checker<'a> {
     /// Checks `visit` once, as the body of a loop over `source`.
-    pub fn traverse(&mut self, source: &Source, mut order: Order, visit: Visit<'_, 'a>) -> Check<()> {
+    pub fn traverse(&mut self, source: &Source, order: Order, visit: Visit<'_, 'a>) -> Check<()> {
+        self.with_expression_intents(&source.intents(), order, &mut |c, order| c.run_over(source, order, visit))
+    }
+
+    fn run_over(&mut self, source: &Source, mut order: Order, visit: Visit<'_, 'a>) -> Check<()> {
         if source.is_ordered() {
             order.kind = None;
         }
         if let Source::Map(lazy, inner) = source {
-            return self.traverse(inner, order, &mut |c, index| {
+            return self.run_over(inner, order, &mut |c, index| {
                 let keep = lazy.filter.as_ref().map_or(Ok(Value::bool(true)), |filter| filter(c, index.clone()))?;
                 c.choose(keep, |c| (lazy.map)(c, index).and_then(|element| visit(c, element)), |_| Ok(()))
             });
@@ -180,7 +184,7 @@ impl<'a> Checker<'a> {
         let followers = members[1..].iter().map(|member| self.follower(member)).collect::<Check<Vec<_>>>()?;
         let count = self.declare("", Type::I64, Some(Expr::i64(0)));
         let count = self.local(count);
-        self.traverse(&members[0], Order::SERIAL, &mut |c, first| {
+        self.run_over(&members[0], Order::SERIAL, &mut |c, first| {
             let at = c.snapshot(count.clone().load());
             c.emit(Stmt::Assign(count.clone(), at.clone().binary(BinaryOp::Add, Expr::i64(1))));
             let rest = followers.iter().map(|follower| c.follow(follower, &at)).collect::<Check<Vec<_>>>()?;
