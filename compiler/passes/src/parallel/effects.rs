@@ -56,6 +56,8 @@ pub enum Cause {
     StoresText,
     /// Text is brought to a device only for a string that is the same in every iteration.
     ReadsStoredText,
+    /// Arrays may be declared over the domain, and a kernel cannot resize them.
+    AssignsDomain,
 }
 
 /// The effects of functions, each computed once for each side. A summarised function must not change.
@@ -70,7 +72,7 @@ impl Summaries {
         let block = live(program, block, side);
         self.summarise(program, callees(&block), side);
         let mut examiner = self.examine(program, holder, &block, side);
-        examiner.conclude();
+        examiner.conclude(matches!(*block, [Stmt::Parallel(_)]));
         examiner.found
     }
 
@@ -184,7 +186,7 @@ impl Examiner<'_> {
     }
 
     /// Adds what follows from the pointers that cross the edge of a block.
-    fn conclude(&mut self) {
+    fn conclude(&mut self, is_loop: bool) {
         let (types, found) = (&self.program.types, &mut self.found);
         let is_outer =
             |access: &&Access| !matches!(access.root, Root::Local(at) if self.definitions.declared.contains(&at));
@@ -203,10 +205,13 @@ impl Examiner<'_> {
             .any(|text| matches!(text.root, Root::Pointee(Memory::Buffer | Memory::Object, _)))
             && elements.clone().any(|element| element.holds(types, |ty| types.pointee(ty).is_some()))
             && elements.any(|element| types.size(element.ty) == 1);
+        let assigns_domain = is_loop && writes.clone().any(|write| write.field(types) == Some("_dims"));
         if self.side == Side::Device && stores_text {
             self.obstruct(Cause::StoresText);
         } else if self.side == Side::Device && reads_stored_text {
             self.obstruct(Cause::ReadsStoredText);
+        } else if self.side == Side::Device && assigns_domain {
+            self.obstruct(Cause::AssignsDomain);
         }
     }
 

@@ -103,6 +103,7 @@ fn activity(program: &Program, cause: Cause) -> String {
         Cause::ProcedureValue => "makes a procedure value",
         Cause::StoresText => "stores a string",
         Cause::ReadsStoredText => "reads the text of a string that an array holds",
+        Cause::AssignsDomain => "assigns to a domain from outside the loop",
     }
     .into()
 }
