@@ -130,21 +130,26 @@ impl<'a, 'p> Hoister<'a, 'p> {
         }
     }
 
-    /// An array or a slice always has its header, unless it is itself reached through nil.
+    /// A reference, an array and a slice point somewhere once they are initialised.
     fn may_be_nil(&self, pointer: &Expr) -> bool {
         let types = self.e.types();
+        let is_reference = pointer_kind(types, pointer.ty) == Some(PointerKind::Ref);
+        let is_header = |place: &Place| {
+            matches!(&place.kind, PlaceKind::Member(array, index)
+                if types.fields(array.ty).get(*index as usize).is_some_and(|it| matches!(&*it.name, "_header" | "_slot")))
+        };
         match &pointer.kind {
-            _ if pointer_kind(types, pointer.ty) == Some(PointerKind::Ref) => false,
-            ExprKind::Cast(from) => self.may_be_nil(from),
-            ExprKind::Load(place) if let PlaceKind::Member(array, index) = &place.kind => {
-                let is_header = |field: &Field| matches!(&*field.name, "_header" | "_slot");
-                !types.fields(array.ty).get(*index as usize).is_some_and(is_header)
-                    || match &array.root().kind {
-                        PlaceKind::Local(local) => self.values.values().any(|hoisted| hoisted == local),
-                        PlaceKind::Deref(holder) => self.may_be_nil(holder),
-                        _ => false,
-                    }
-            }
+            ExprKind::Load(place) if is_reference || is_header(place) => self.may_be_unset(place),
+            ExprKind::Cast(from) if !is_reference => self.may_be_nil(from),
+            _ => !is_reference,
+        }
+    }
+
+    /// Whether the place may be reached through nil, or lie in a module variable whose declaration has yet to run.
+    fn may_be_unset(&self, place: &Place) -> bool {
+        match &place.root().kind {
+            PlaceKind::Local(local) => self.values.values().any(|hoisted| hoisted == local),
+            PlaceKind::Deref(holder) => self.may_be_nil(holder),
             _ => true,
         }
     }
