@@ -82,11 +82,9 @@ private inline proc _addressOf(const ref x) {
   }
 }
 
-// C's heap
+// The heap of objects, which kernels can reach. `deallocate` also takes memory from C's `malloc`.
 
 proc allocate(type eltType, size: integral, clear = false, alignment: integral = 0): c_ptr(eltType) {
-  extern proc calloc(count: c_size_t, size: c_size_t): c_ptr(void);
-  extern proc malloc(size: c_size_t): c_ptr(void);
   extern proc aligned_alloc(alignment: c_size_t, size: c_size_t): c_ptr(void);
   extern proc memset(target: c_ptr(void), value: c_int, size: c_size_t): c_ptr(void);
 
@@ -95,18 +93,15 @@ proc allocate(type eltType, size: integral, clear = false, alignment: integral =
     halt("allocate() needs an alignment that is a power of 2 and at least the size of a pointer");
   if count: real * c_sizeof(eltType): real >= 9.0e18 then halt("allocate() cannot provide ", size, " elements");
   const total = count * c_sizeof(eltType);
-  var memory: c_ptr(void);
-  if boundary != 0 then memory = aligned_alloc(boundary, (total + boundary - 1) / boundary * boundary);
-  else memory = if clear then calloc(count, c_sizeof(eltType)) else malloc(total);
+  param objectAlignment = 16;
+  const memory = if boundary <= objectAlignment then _allocateObject(total: int)
+                 else aligned_alloc(boundary, (total + boundary - 1) / boundary * boundary);
   if memory == nil && total != 0 then halt("allocate() is out of memory for ", total, " bytes");
-  if clear && boundary != 0 then memset(memory, 0, total);
+  if clear then memset(memory, 0, total);
   return memory: c_ptr(eltType);
 }
 
-inline proc deallocate(data: c_ptr) {
-  extern proc free(data: c_ptr(void));
-  free(data: c_ptr(void));
-}
+inline proc deallocate(data: c_ptr) do _freeObject(data: c_ptr(void));
 
 proc strLen(x: c_ptrConst(c_char)): int {
   extern proc strlen(text: c_ptrConst(c_char)): c_size_t;

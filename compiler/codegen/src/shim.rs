@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use steeple_ir::{Foreign, Function, FunctionId, Linkage, Program, Type, TypeKind, Types};
 
+use crate::emit::math_name;
 use crate::error::{Error, Result};
 use crate::layout::{has_hidden_bytes, is_scalar};
 use crate::reach::Reach;
@@ -69,7 +70,8 @@ impl Shim {
     pub fn wraps(&self, program: &Program, function: &Function) -> bool {
         let types = &program.types;
         match function.linkage {
-            _ if self.is_for_device => self.has_headers && device_name(function).is_some(),
+            // Kernels have math.h from the GPU's own library.
+            _ if self.is_for_device => self.has_headers && device_name(function).is_some_and(|name| math_name(name).is_none()),
             Linkage::Foreign(Foreign::Constant) => true,
             // A macro for a thread-local variable, whatever the headers.
             Linkage::Foreign(Foreign::Address) => self.has_headers || function.name == "errno",

@@ -25,3 +25,14 @@ on here.gpus[0] {
   writeln(cubes, "\n", widths, "\n", sums);
 }
 writeln(cube(5));
+
+on here.gpus[0] {
+  const halves = allocate(real, 4, clear=true);
+  @assertOnGpu
+  foreach i in 1..3 {
+    halves[i] = i;
+    halve(halves[i]);
+  }
+  writeln(row_sum(halves, 4));
+  deallocate(halves);
+}

@@ -25,6 +25,7 @@ use crate::unit::Unit;
 use locals::LocalState;
 use memory::Access;
 pub use memory::Slot;
+pub use math::math_name;
 pub use message::MessageShape;
 
 pub struct Body<'u, 'c> {
