@@ -71,7 +71,9 @@ impl Shim {
         let types = &program.types;
         match function.linkage {
             // Kernels have math.h from the GPU's own library.
-            _ if self.is_for_device => self.has_headers && device_name(function).is_some_and(|name| math_name(name).is_none()),
+            _ if self.is_for_device => {
+                self.has_headers && device_name(function).is_some_and(|name| math_name(name).is_none())
+            }
             Linkage::Foreign(Foreign::Constant) => true,
             // A macro for a thread-local variable, whatever the headers.
             Linkage::Foreign(Foreign::Address) => self.has_headers || function.name == "errno",

@@ -23,9 +23,9 @@ use crate::debug::Subprogram;
 use crate::error::{Error, Result};
 use crate::unit::Unit;
 use locals::LocalState;
+pub use math::math_name;
 use memory::Access;
 pub use memory::Slot;
-pub use math::math_name;
 pub use message::MessageShape;
 
 pub struct Body<'u, 'c> {

@@ -26,8 +26,13 @@ pub fn mostly_updates(e: &Emitter, survey: &Survey) -> bool {
 }
 
 /// How many iterations of a short body a thread should have in flight.
-pub fn wanted_batch(e: &Emitter, survey: &Survey) -> i64 {
-    if (1..=4).contains(&streamed_bytes(e, survey, Use::Load)) { 8 } else { 4 }
+pub fn wanted_batch(e: &Emitter, survey: &Survey, block_size: Option<i64>) -> i64 {
+    match streamed_bytes(e, survey, Use::Load) {
+        1..=4 => 8,
+        // More would take so many registers that a multiprocessor held one of the largest blocks, not two.
+        16.. if block_size > Some(i64::from(MAX_THREADS / 2)) => 2,
+        _ => 4,
+    }
 }
 
 /// Also runs a loop with no accumulators, whose every thread must run `start` and `finish`.

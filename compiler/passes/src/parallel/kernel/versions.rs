@@ -204,7 +204,7 @@ impl Special {
             }
             Plan::Lanes(plan) => return run_lanes(e, context, version, plan),
             Plan::Counters(plan) => {
-                let wanted = reduce::wanted_batch(e, &version.survey);
+                let wanted = reduce::wanted_batch(e, &version.survey, None);
                 let batch = batch(context, &mut version, wanted);
                 let parallel = counters::privatise(e, plan, &version.survey, version.parallel);
                 let builder = &mut context.builder(e, &parallel, "counting");
@@ -238,7 +238,10 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
     version.parallel = serialised(e, version.parallel);
     let wanted = match () {
         () if !is_favoured || version.parallel.scan.is_some() => 1,
-        () if !version.parallel.reductions.is_empty() => reduce::wanted_batch(e, &version.survey),
+        () if !version.parallel.reductions.is_empty() => {
+            let stated = version.parallel.gpu.block_size.as_ref().and_then(Expr::as_int);
+            reduce::wanted_batch(e, &version.survey, stated.or(context.options.default_block_size.map(i64::from)))
+        }
         () if is_free => map::wanted_batch(e, &version.survey, &version.parallel),
         () => 1,
     };
