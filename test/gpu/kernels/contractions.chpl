@@ -32,8 +32,8 @@ proc product(m, n, depth) {
   }
 }
 
-product(531, 515, 27);
-product(33, 8001, 8);
+product(531, 515, 43);
+product(33, 8001, 16);
 // Too shallow, too small, and empty.
 product(531, 515, 7);
 product(67, 67, 67);
@@ -41,7 +41,8 @@ product(531, 515, 0);
 
 // Both operands transposed, a sum in place, and a recurrence that only the source's order gets right.
 {
-  const A = filled({1..21, 1..397}, int, 3), B = filled({1..345, 1..21}, int, 4), Start = filled({1..397, 1..345}, int, 5);
+  const A = filled({1..21, 1..397}, int, 3), B = filled({1..345, 1..21}, int, 4);
+  const Start = filled({1..397, 1..345}, int, 5);
   var Wanted = Start;
   for (i, j) in Wanted.domain do
     for k in 1..21 do Wanted[i, j] = 3 * Wanted[i, j] + A[k, i] * B[j, k] - k * i;

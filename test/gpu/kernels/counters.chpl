@@ -44,8 +44,8 @@ histogram(300, 101);
     all += b;
   }
   on gpu {
-    var S: [Slots] atomic int, L: [Slots] int = 1 << 50, M: [1..3] int(32) = -1000, B: [1..3] uint, W: [1..3] atomic real;
-    var total = 0;
+    var S: [Slots] atomic int, L: [Slots] int = 1 << 50, M: [1..3] int(32) = -1000, B: [1..3] uint;
+    var W: [1..3] atomic real, total = 0;
     startVerboseGpu();
     forall i in 1..n with (ref S, ref L, ref M, ref B, ref W, + reduce total) {
       const (a, b, x) = (1 + pick(i, 3), pick(i + n, 5), (pick(i, 1001) - 500) * 123456789);

@@ -29,4 +29,9 @@ on here.gpus[0] {
     B[i, j] += Row[j - 1] + Row[j + 1];
   }
   writeln(+ reduce B);
+
+  // The ends of each row come from an array, and the second row is empty.
+  const First = [1 - (fault == 5): int, 20, 4], Last = [3, 19, 9 + (fault == 6): int];
+  forall i in 0..2 with (ref C) do C[i + 1] = + reduce [k in First[i]..Last[i]] Row[k];
+  writeln(+ reduce C);
 }

@@ -39,6 +39,19 @@ sums(uint(8), 9001);
   }
 }
 
+// A state so large that a block has few threads.
+{
+  var Wanted: [1..1500] 40*int;
+  for i in 1..1500 do
+    for f in 0..<40 do Wanted[i](f) = pick(i + f);
+  const A = Wanted;
+  for i in 2..1500 do Wanted[i] += Wanted[i - 1];
+  on gpu {
+    const X = A, Found = + scan X;
+    expect("large state", Found, Wanted);
+  }
+}
+
 // Sums that round come out the same every time.
 on gpu {
   const A = [i in 1..400009] 1.0 / (1 + pick(i, 1000)), First = + scan A;

@@ -41,6 +41,20 @@ proc rows(m, n) {
 
 for (m, n) in [(1, 32), (37, 31), (37, 33), (5, 203)] do rows(m, n);
 
+// Few columns, each long.
+{
+  const A = [(i, j) in {1..99, 1..13}] pick(i * 13 + j);
+  var Wanted: [1..13] int;
+  for (i, j) in A.domain do Wanted[j] = 3 * Wanted[j] + A[i, j];
+  on gpu {
+    const X = A;
+    var Y: [1..13] int;
+    forall j in 1..13 with (ref Y) do
+      for i in 1..99 do Y[j] = 3 * Y[j] + X[i, j];
+    expect("columns", Y, Wanted);
+  }
+}
+
 // Rows of differing lengths, some empty, whose sums of reals round.
 {
   const m = 101, Length = [i in 0..<m] if i % 9 == 0 then 0 else pick(i, 150), End = + scan Length;

@@ -31,8 +31,8 @@ matrix(real, 100, 8);
 // Two staged arrays, a direct one, and a third dimension between the two that are swapped.
 {
   const D = {1..37, 1..5, 1..70}, Swapped = {1..70, 1..5, 1..37};
-  const A = [(k, j, i) in Swapped] (pick(i + 40 * k): real(32), j: real(32)), B = [(k, j, i) in Swapped] pick(i * j + k),
-        C = [(i, j, k) in D] pick(i + j * k);
+  const A = [(k, j, i) in Swapped] (pick(i + 40 * k): real(32), j: real(32)),
+        B = [(k, j, i) in Swapped] pick(i * j + k), C = [(i, j, k) in D] pick(i + j * k);
   var Wanted: [D] int;
   for (i, j, k) in D do Wanted[i, j, k] = (A[k, j, i](0) * A[k, j, i](1)): int + B[k, j, i] * C[i, j, k];
   on gpu {

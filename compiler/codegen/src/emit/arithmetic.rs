@@ -29,11 +29,15 @@ impl<'c> Body<'_, 'c> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Result<BasicValueEnum<'c>> {
         use BasicValueEnum::{FloatValue as Real, IntValue as Int, PointerValue as Pointer};
+        if op == BinaryOp::Offset
+            && self.unit.gpu.is_some()
+            && let ExprKind::Binary(BinaryOp::Sub, index, origin) = &right.kind
+        {
+            return self.offset_from_origin(left, index, origin);
+        }
         match (op, self.scalar(left)?, self.scalar(right)?) {
             (BinaryOp::Offset, Pointer(first), Int(count)) => {
-                let pointee = self.unit.program.types.pointee(left.ty).unwrap_or(Type::VOID);
-                // As in GNU C, a pointer to nothing moves by bytes.
-                let size = if pointee == Type::VOID { 1 } else { self.unit.layouts.of(pointee).size };
+                let size = self.pointee_size(left.ty);
                 Ok(self.element_address(first, size, count)?.into())
             }
             (BinaryOp::Shl | BinaryOp::Shr, Int(value), Int(count)) => {
@@ -52,6 +56,24 @@ impl<'c> Body<'_, 'c> {
             }
             _ => malformed(format!("`{op}` has operands of the wrong type")),
         }
+    }
+
+    /// As in GNU C, a pointer to nothing moves by bytes.
+    fn pointee_size(&mut self, pointer: Type) -> u64 {
+        let pointee = self.unit.program.types.pointee(pointer).filter(|&pointee| pointee != Type::VOID);
+        pointee.map_or(1, |pointee| self.unit.layouts.of(pointee).size)
+    }
+
+    /// `pointer + (index - origin)`, by way of the address that index zero would have, which an array's accesses share.
+    fn offset_from_origin(&mut self, pointer: &Expr, index: &Expr, origin: &Expr) -> Result<BasicValueEnum<'c>> {
+        let size = self.pointee_size(pointer.ty);
+        let (element, mut address) = (self.unit.bytes_type(size)?, self.pointer(pointer)?);
+        let (index, origin) = (self.int(index)?, self.int(origin)?);
+        for step in [self.builder.build_int_neg(origin, "")?, index] {
+            // SAFETY: one index is valid for any element type.
+            address = unsafe { self.builder.build_gep(element, address, &[step], "") }?;
+        }
+        Ok(address.into())
     }
 
     fn integer_binary(

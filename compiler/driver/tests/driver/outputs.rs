@@ -62,6 +62,22 @@ fn emit_writes_each_form() {
 }
 
 #[test]
+fn an_inner_loop_loads_read_only_records_whole() {
+    let source = "config const n = 9;
+        on here.gpus[0] {
+          const A = [i in 1..n] (i, i + 1);
+          var B: [1..n] int;
+          forall b in B do for a in A do b += a(0) * a(1);
+          writeln(B);
+        }";
+    let sandbox = Sandbox::with(&[("a.chpl", source)]);
+    for (flags, is_wide) in [("", true), ("--disable-optimization=wide-accesses", false)] {
+        sandbox.steeple(&format!("a.chpl --gpu-arch=sm_90 --gpu-device-only --emit=asm {flags} -o out")).succeeds();
+        assert_eq!(sandbox.read("out").contains("ld.global.nc.v2.b64"), is_wide, "{flags}");
+    }
+}
+
+#[test]
 fn commands_and_phases_are_shown() {
     let ran = Sandbox::with(&[("a.chpl", KERNEL)]).steeple("a.chpl --gpu-arch=sm_90 --print-commands --print-passes");
     ran.succeeds()

@@ -159,6 +159,10 @@ impl Remover<'_> {
     fn refute(&mut self, condition: &Expr, guards: &Guards) -> Option<()> {
         use BinaryOp::{Ge, Gt, Le, Lt};
         let (types, survey) = (self.types, self.survey);
+        if survey.is_invariant(types, condition) {
+            self.test.require(condition.negated());
+            return Some(());
+        }
         let ExprKind::Binary(op @ (Ge | Gt | Le | Lt), left, right) = &condition.kind else { return None };
         let TypeKind::Int { signed, .. } = types.kind(left.ty) else { return None };
         let (form, limit) = (survey.exact(types, left)?, survey.exact(types, right)?.as_invariant()?);

@@ -42,8 +42,6 @@ pub struct Plan {
     rectangle: [i64; 2],
     /// How many turns are staged at once.
     depth: i64,
-    /// Registers suffice for two blocks to a multiprocessor, so that one works while the other waits.
-    is_narrow: bool,
     pub test: LaunchTest,
 }
 
@@ -74,11 +72,14 @@ pub fn plan(e: &mut Emitter, survey: &Survey, regions: &[Region], parallel: &Par
         };
         let length = |load: &Staged| SIDE * rectangle[usize::from(load.offset.depends_on(columns.position))];
         let turn_bytes: i64 = staged.iter().map(|load| (length(load) + padding(load)) * load.bytes).sum();
-        let depth = [8, 4].into_iter().find(|depth| 2 * depth * turn_bytes <= SHARED_BYTES)?;
+        let depth = [16, 8, 4]
+            .into_iter()
+            .find(|&depth| 2 * depth * turn_bytes <= SHARED_BYTES && (depth <= 8 || size(&turn) <= LIGHT_TURN / 3))?;
         test.require(rows.extent.at_most(&columns.extent).above(LEAST_EXTENT - 1));
         test.require(total.above(LEAST_TILES * SIDE * SIDE * rectangle[0] * rectangle[1] - 1));
+        count.as_int().is_none_or(|count| count >= depth).then_some(())?;
         test.require(count.above(depth - 1));
-        Some(Plan { row_axis, at, staged, turn, count: count.clone(), rectangle, depth, is_narrow: widest <= 4, test })
+        Some(Plan { row_axis, at, staged, turn, count: count.clone(), rectangle, depth, test })
     })
 }
 
@@ -117,7 +118,8 @@ struct Cell {
 pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan) {
     let Parallel { axes, body, .. } = builder.parts.parallel;
     let Stmt::Counted { position: inner, body: unstaged, .. } = &body[plan.at] else { return };
-    builder.resident_blocks = Some(if plan.is_narrow { 2 } else { 1 });
+    // One block with registers to spare beats two without.
+    builder.resident_blocks = Some(1);
     tile::launch(e, builder, plan.row_axis, plan.rectangle.map(|count| count * SIDE), SIDE * SIDE, |e, tile| {
         // A warp takes four threads' rows and eight threads' columns.
         let (warp, lane) = (tile.thread.over(32), tile.thread.modulo(32));

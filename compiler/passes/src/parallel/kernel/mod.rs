@@ -6,6 +6,7 @@ mod addresses;
 mod checks;
 mod contraction;
 pub(super) mod counters;
+mod end_checks;
 pub(super) mod interleave;
 mod lanes;
 mod launch;
@@ -231,4 +232,17 @@ fn barrier(e: &mut Emitter) {
 fn shared_memory(e: &mut Emitter, element: Type, count: u64) -> Expr {
     let pointer = e.reference(element);
     e.intrinsic(Intrinsic::SharedMemory, vec![Expr::i64(count as i64)], pointer)
+}
+
+/// Replaces a variable with that of the warp's lane of this `U32` number.
+fn shuffle(e: &mut Emitter, place: &Place, lane: &Expr) {
+    let members = match e.types().kind(place.ty) {
+        TypeKind::Array { len, .. } => len as usize,
+        TypeKind::Struct(_) | TypeKind::Void => e.types().fields(place.ty).len(),
+        _ => {
+            let moved = e.intrinsic(Intrinsic::WarpShuffle, vec![place.expr(), lane.clone()], place.ty);
+            return e.assign(place, moved);
+        }
+    };
+    (0..members).for_each(|index| shuffle(e, &e.member(place, index), lane));
 }

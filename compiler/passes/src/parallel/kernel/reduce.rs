@@ -1,21 +1,27 @@
 //! Reductions in one launch. A grid that fills the device strides over the iterations, each block folds its threads'
 //! accumulators, and the block that finishes last folds the blocks'. The order depends on the grid alone.
 //!
-//! Long-lived blocks drift apart, and memory is slow to take stores from them. So a large loop that mostly updates arrays
-//! gets a block for each batch, and a second launch to fold them, which spares each block a fence.
+//! Long-lived blocks drift apart, and memory is slow to take stores from them. So a large loop that mostly updates
+//! arrays gets a block for each batch, and a second launch to fold them, which spares each block a fence.
 
 use steeple_ir::*;
 
 use super::interleave::streamed_bytes;
+use super::statements::holds_pointers;
 use super::stride::Stride;
 use super::survey::{Survey, Use};
-use super::{Builder, MAX_THREADS, Scratch, Thread, ask, barrier, resident_blocks, shared_memory};
+use super::{
+    Builder, MAX_THREADS, PLANNED_THREADS, Scratch, Thread, WARP, ask, barrier, resident_blocks, shared_memory, shuffle,
+};
 use crate::emit::{Emitter, Operand};
 use crate::parallel::outline::Closure;
 use crate::parallel::parts::Parts;
 
 /// The shared memory that the folding takes, leaving the rest to the loop's body.
 const SHARED_BYTES: u64 = 12 * 1024;
+
+/// The largest state that passes between lanes.
+const SHUFFLED_BYTES: u64 = 64;
 
 /// How many times the resident blocks a loop that updates arrays must need to get more, and how many it may get.
 const SHORT_LIVED_WAVES: [i64; 2] = [8, 32];
@@ -37,10 +43,11 @@ pub fn wanted_batch(e: &Emitter, survey: &Survey, block_size: Option<i64>) -> i6
 
 /// Also runs a loop with no accumulators, whose every thread must run `start` and `finish`.
 pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_updates: bool) {
+    builder.threads.get_or_insert(i64::from(PLANNED_THREADS).expr());
     let parts = &builder.parts;
     if !parts.has_state() {
         let body = e.nested(|e| _ = run_thread(e, builder, batch));
-        let (kernel, threads, blocks) = outline(e, builder, &body, batch);
+        let (kernel, threads, blocks) = outline(e, builder, &body);
         return builder.launch(e, &kernel, [blocks.times(&threads), 1.expr(), 1.expr()], &threads, true);
     }
     let scratch = Scratch::declare(e, parts.state);
@@ -84,7 +91,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
             });
         });
     });
-    let (kernel, threads, mut blocks) = outline(e, builder, &body, batch);
+    let (kernel, threads, mut blocks) = outline(e, builder, &body);
     if let Some(folds_later) = &folds_later {
         let ([least, most], wanted) = (SHORT_LIVED_WAVES, builder.parts.total.over_up(threads.times(batch)));
         e.assign(folds_later, wanted.above(blocks.times(least)));
@@ -113,16 +120,25 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
 fn run_thread(e: &mut Emitter, builder: &Builder, batch: i64) -> (Thread, Expr, Expr) {
     let (thread, blocks) = (Thread::query(e, 0), ask(e, Intrinsic::GridSize, 0));
     let state = builder.parts.run_task(e, |e| {
-        let stride = Stride::new(e, &builder.parts, &thread.number(), &blocks.times(&thread.block_size).to(Type::I64));
-        if builder.captures.effects.cooperative { stride.run_in_step(e, &thread.index) } else { stride.run(e, batch) }
+        let (parts, grid) = (&builder.parts, e.bind(blocks.times(&thread.block_size).to(Type::I64)));
+        if batch == 1 {
+            let stride = Stride::new(e, parts, &thread.number(), &grid);
+            let is_in_step = builder.captures.effects.cooperative;
+            return if is_in_step { stride.run_in_step(e, &thread.index) } else { stride.run(e, 1, &grid) };
+        }
+        // A block's batches are neighbours in memory, unless that would leave other blocks idle.
+        let [index, block, size] = [&thread.index, &thread.block, &thread.block_size].map(|part| part.to(Type::I64));
+        let is_small = e.bind(parts.total.below(grid.times(batch)));
+        let first = e.bind(is_small.choose(thread.number(), block.times(&size).times(batch).plus(index)));
+        Stride::new(e, parts, &first, &is_small.choose(&grid, size)).run(e, batch, &grid.times(batch));
     });
     (thread, blocks, state)
 }
 
 /// Returns the kernel, its block size and the number of blocks.
-fn outline(e: &mut Emitter, builder: &Builder, body: &Block, batch: i64) -> (Closure, Expr, Expr) {
+fn outline(e: &mut Emitter, builder: &Builder, body: &Block) -> (Closure, Expr, Expr) {
     let (kernel, threads) = builder.outline(e, body);
-    let blocks = resident_blocks(e, &kernel, &threads, builder.parts.total.over_up(threads.times(batch)));
+    let blocks = resident_blocks(e, &kernel, &threads, builder.parts.total.over_up(&threads));
     (kernel, threads, blocks)
 }
 
@@ -132,19 +148,46 @@ struct Tree<'a> {
     thread: &'a Thread,
     slots: Expr,
     capacity: u64,
+    /// The most warps in a block, if it has only whole ones and the state can pass between lanes.
+    warps: Option<u32>,
 }
 
 impl<'a> Tree<'a> {
     fn new(e: &mut Emitter, builder: &'a Builder, thread: &'a Thread) -> Tree<'a> {
         let (parts, most_threads) = (&builder.parts, builder.launch_bound().unwrap_or(MAX_THREADS));
         let capacity = (SHARED_BYTES / e.types().size(parts.state).max(1)).clamp(1, most_threads.into());
-        Tree { parts, thread, slots: shared_memory(e, parts.state, capacity), capacity }
+        let has_whole_warps = builder.team_size.is_some()
+            || builder.threads.as_ref().and_then(Expr::as_int).is_some_and(|size| size % WARP == 0);
+        let can_shuffle = e.types().size(parts.state) <= SHUFFLED_BYTES && !holds_pointers(e.types(), parts.state);
+        let warps = (has_whole_warps && can_shuffle).then(|| most_threads / WARP as u32);
+        Tree { parts, thread, slots: shared_memory(e, parts.state, capacity), capacity, warps }
+    }
+
+    /// Gives the first of each so many lanes the fold of their states.
+    fn fold_lanes(&self, e: &mut Emitter, state: &Place, lanes: u32) {
+        let warp = e.intrinsic(Intrinsic::WarpSize, Vec::new(), Type::U32);
+        for round in (0..lanes.ilog2()).rev() {
+            let other = e.variable(state);
+            shuffle(e, &other, &self.thread.index.modulo(&warp).op(BinaryOp::Xor, 1 << round));
+            self.parts.combine(e, state, &other);
+        }
     }
 
     /// Leaves the result in the first slot.
     fn fold(&self, e: &mut Emitter, state: &Place) {
         let Thread { index, block_size, .. } = self.thread;
         let own = e.at(&self.slots, index);
+        if let Some(warps) = self.warps {
+            self.fold_lanes(e, state, WARP as u32);
+            e.when(index.modulo(WARP).equals(0), |e| e.assign(&e.at(&self.slots, index.over(WARP)), state));
+            barrier(e);
+            return e.when(index.below(WARP), |e| {
+                let total = self.parts.identity(e);
+                e.when(index.below(block_size.over(WARP)), |e| e.assign(&total, &own));
+                self.fold_lanes(e, &total, warps.next_power_of_two());
+                e.when(index.equals(0), |e| e.assign(&own, &total));
+            });
+        }
         // Each round halves the values that are left. Where slots are scarce, it takes as many as there are slots.
         let left = e.variable(block_size);
         e.repeat_while(left.above(1), |e| {

@@ -7,8 +7,10 @@ use steeple_ir::visit::{NodeMut, Role, any_stmt, walk_nodes, walk_stmts, walk_st
 use steeple_ir::*;
 
 use crate::emit::Emitter;
-use crate::parallel::access::contains;
+use crate::parallel::access::{Definitions, contains};
+use crate::parallel::outline::free_locals;
 use crate::parallel::serial;
+use crate::simplify;
 
 pub fn holds_pointers(types: &Types, ty: Type) -> bool {
     contains(types, ty, &|ty| types.pointee(ty).is_some())
@@ -92,6 +94,28 @@ pub fn edit_blocks(parallel: Parallel, edit: impl FnMut(&mut Block)) -> Parallel
     stmt.for_each_block_mut(edit);
     let Stmt::Parallel(parallel) = stmt else { unreachable!("the statement is still a loop") };
     *parallel
+}
+
+/// Breaks up the records that the body kept whole only for the views of its slices, so that the survey can follow
+/// their members.
+pub fn simplify_body(e: &mut Emitter, parallel: &mut Parallel) {
+    let is_aggregate = |local: &Local| matches!(e.types().kind(e.place(*local).ty), TypeKind::Struct(_));
+    if !any_stmt(&parallel.body, &mut |stmt| matches!(stmt, Stmt::Let(local, _) if is_aggregate(local))) {
+        return;
+    }
+    let of_task = Definitions::of(e.types(), &parallel.start).declared;
+    let assigned = assigned_outside(&parallel.body);
+    let is_accumulator = |local: &Local| parallel.reductions.iter().any(|fold| fold.accumulator == *local);
+    let (variables, params): (Vec<_>, Vec<_>) = (free_locals(e.types(), &parallel.body).into_iter())
+        .partition(|local| of_task.contains(local) || assigned.contains(local) || is_accumulator(local));
+    // The simplifier leaves a local alone if its address is taken.
+    let args = variables.into_iter().map(|local| e.address(&e.place(local))).collect();
+    let mut body = vec![Stmt::Call { result: None, callee: Callee::Intrinsic(Intrinsic::Fence), args }];
+    body.append(&mut parallel.body);
+    let own = (mem::replace(&mut e.function.params, params), mem::replace(&mut e.function.body, body));
+    simplify::function(&mut e.function, &e.program.types);
+    e.function.params = own.0;
+    parallel.body = mem::replace(&mut e.function.body, own.1).split_off(1);
 }
 
 /// The loop, with every parallel loop inside it made serial.

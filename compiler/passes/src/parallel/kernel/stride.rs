@@ -27,23 +27,33 @@ impl<'a> Stride<'a> {
 
     /// Returns the positions that it leaves.
     fn advance(&self, e: &mut Emitter) -> Vec<Expr> {
+        self.advance_by(e, &self.stride, &self.steps)
+    }
+
+    fn advance_by(&self, e: &mut Emitter, distance: &Expr, steps: &[Place]) -> Vec<Expr> {
         let Stride { positions, flat, .. } = self;
         let current = positions.iter().map(|position| e.bind(position)).collect();
-        positions.iter().zip(&self.steps).for_each(|(position, step)| e.assign(position, position.plus(step)));
+        positions.iter().zip(steps).for_each(|(position, step)| e.assign(position, position.plus(step)));
         carry(e, positions, &self.parts.extents);
         if positions.len() > 1 {
-            e.assign(flat, flat.plus(&self.stride));
+            e.assign(flat, flat.plus(distance));
         }
         current
     }
 
-    /// Takes `batch` iterations at a time, for as long as there are so many.
-    pub fn run(&self, e: &mut Emitter, batch: i64) {
+    /// Takes `batch` iterations at a time, for as long as there are so many. Batches start a `period` apart.
+    pub fn run(&self, e: &mut Emitter, batch: i64, period: &Expr) {
         if batch > 1 {
-            let limit = e.bind(self.parts.total.minus(self.stride.times(batch - 1)));
-            e.repeat_while(self.flat.below(limit), |e| {
-                let positions: Vec<_> = (0..batch).map(|_| self.advance(e)).collect();
-                interleave::run_at(e, self.parts.parallel, &positions);
+            let span = self.stride.times(batch - 1);
+            let limit = e.bind(self.parts.total.minus(&span));
+            e.when(self.flat.below(&limit), |e| {
+                let gap = e.bind(period.minus(span));
+                let steps = unflatten(e, &gap, &self.parts.extents);
+                e.repeat_while(self.flat.below(&limit), |e| {
+                    let mut positions: Vec<_> = (1..batch).map(|_| self.advance(e)).collect();
+                    positions.push(self.advance_by(e, &gap, &steps));
+                    interleave::run_at(e, self.parts.parallel, &positions);
+                });
             });
         }
         e.repeat_while(self.flat.below(&self.parts.total), |e| {
@@ -57,15 +67,19 @@ impl<'a> Stride<'a> {
     pub fn run_padded(&self, e: &mut Emitter, batch: i64) {
         let Parts { parallel, total, .. } = self.parts;
         e.repeat_while(self.flat.below(total), |e| {
-            let first = e.bind(&self.flat);
+            // A lane's stride is small, so the steps within a batch need only 32 bits.
+            let (first, stride) = (e.bind(&self.flat), self.stride.to(Type::U32));
+            let left = e.bind(total.minus(&first).at_most(i64::from(i32::MAX)).to(Type::U32));
             let iteration = |turn| {
-                let position = self.advance(e).remove(0);
-                let is_repeated = (turn > 0).then(|| e.bind(position.below(total).negated()));
-                let position = is_repeated.as_ref().map_or(position.clone(), |test| test.choose(&first, position));
-                Iteration { is_repeated, ..Iteration::new(e, &parallel.axes, &[position]) }
+                let is_repeated = (turn > 0).then(|| e.bind(stride.times(turn).below(&left).negated()));
+                let step = is_repeated
+                    .as_ref()
+                    .map_or(0.expr(), |test| test.choose(Expr::int(0, Type::U32), stride.times(turn)).to(Type::I64));
+                Iteration { is_repeated, ..Iteration::new(e, &parallel.axes, &[first.plus(step)]) }
             };
             let mut iterations: Vec<_> = (0..batch).map(iteration).collect();
             interleave::run(e, &parallel.body, &mut iterations);
+            e.assign(&self.flat, first.plus(stride.times(batch).to(Type::I64)));
         });
     }
 

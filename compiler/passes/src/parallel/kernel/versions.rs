@@ -4,9 +4,11 @@
 use steeple_ir::*;
 
 use super::launch_test::LaunchTest;
-use super::statements::serialised;
+use super::statements::{serialised, simplify_body};
 use super::survey::{Survey, Use};
-use super::{Context, addresses, checks, contraction, counters, interleave, lanes, map, reduce, scan, transposed};
+use super::{
+    Context, addresses, checks, contraction, counters, end_checks, interleave, lanes, map, reduce, scan, transposed,
+};
 use crate::emit::Emitter;
 
 /// Outside inner loops, so few comparisons cost no time, and so few multiplications.
@@ -40,35 +42,38 @@ impl Version {
 }
 
 pub(super) fn run(e: &mut Emitter, context: &mut Context, parallel: &Parallel) {
-    let mut general = Version::new(e, context, parallel.clone(), "");
     if parallel.gpu.is_scheduled {
-        return schedule(e, context, general, true);
+        let only = Version::new(e, context, parallel.clone(), "");
+        return schedule(e, context, only, true);
     }
+    let mut parallel = parallel.clone();
+    if parallel.scan.is_none() && context.options.permits("simplify") {
+        simplify_body(e, &mut parallel);
+    }
+    let mut general = Version::new(e, context, parallel, "");
     follow_contiguous_axis(context, &mut general);
     let mut proof = Proof::of(e, context, &general);
     let special = proof.is_disjoint.then(|| Special::plan(e, context, &proof.version)).flatten();
-    if let Some(special) = special.as_ref().filter(|_| !proof.drops_checks) {
-        proof.test.extend(special.test().clone());
+    // Where the special schedule does not suit, a proven kernel runs if there is one, and else the general one.
+    let has_proven = proof.is_worthwhile;
+    match &special {
+        None if !has_proven => return schedule(e, context, general, true),
+        Some(special) if !has_proven => proof.test.extend(special.test().clone()),
+        _ => proof.narrow(e, context),
     }
-    if special.is_none() && !proof.is_worthwhile {
-        return schedule(e, context, general, true);
-    }
-    if special.is_none() {
-        proof.narrow(e, context);
-    }
-    let Proof { version, test, drops_checks, .. } = proof;
+    let Proof { version, test, .. } = proof;
     context.notes.extend(&version.notes);
     let holds = test.emit(e);
     let then = e.nested(|e| match special {
         None => schedule(e, context, version, true),
-        Some(special) if !drops_checks => special.run(e, context),
+        Some(special) if !has_proven => special.run(e, context),
         Some(special) => {
             let suits = special.test().emit(e);
             let then = e.nested(|e| special.run(e, context));
-            e.branch(suits, |e| e.extend(then), |e| schedule(e, context, version, false));
+            e.branch(suits, |e| e.extend(then), |e| schedule(e, context, version, true));
         }
     });
-    e.branch(holds, |e| e.extend(then), |e| schedule(e, context, general, false));
+    e.branch(holds, |e| e.extend(then), |e| schedule(e, context, general, !has_proven));
 }
 
 /// Makes the axis along which most accesses are contiguous the last, which neighbouring threads follow.
@@ -91,7 +96,6 @@ fn follow_contiguous_axis(context: &Context, version: &mut Version) {
 struct Proof {
     version: Version,
     test: LaunchTest,
-    drops_checks: bool,
     is_disjoint: bool,
     /// It gains enough to be compiled.
     is_worthwhile: bool,
@@ -131,7 +135,7 @@ impl Proof {
         version.parallel =
             addresses::promise(e, &version.survey, regions, version.parallel, &mut test, [is_disjoint, is_wide]);
         is_worthwhile |= Proof::narrowable(&version) > FEW_OFFSETS && context.options.is_enabled("narrow-offsets");
-        Proof { version, test, drops_checks, is_disjoint, is_worthwhile }
+        Proof { version, test, is_disjoint, is_worthwhile }
     }
 
     fn narrowable(version: &Version) -> usize {
@@ -227,6 +231,12 @@ fn batch(context: &Context, version: &mut Version, wanted: i64) -> i64 {
 
 /// The schedules that suit any size. A version that is not `favoured` is kept small.
 fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_favoured: bool) {
+    if let Some(body) = end_checks::run(e, &version.survey, &version.parallel.body)
+        && version.permits(context, "end-checks", "a nested loop's indices are checked at its ends")
+    {
+        version.parallel.body = body;
+        version.resurvey(e, context);
+    }
     let is_free = context.is_free(&version.parallel);
     if is_free
         && let Some(plan) =
@@ -264,5 +274,7 @@ fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &la
     let builder = &mut context.builder(e, &parallel, version.suffix);
     builder.cooperate(lanes::LARGEST_BLOCK);
     builder.threads = Some(threads);
+    // Left to itself, ptxas saves registers by making a batch's loads wait for each other.
+    builder.resident_blocks = Some(2);
     if builder.parts.has_state() { reduce::run(e, builder, 1, false) } else { map::run(e, builder, 1) }
 }

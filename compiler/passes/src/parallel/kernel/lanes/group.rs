@@ -142,11 +142,12 @@ impl Group<'_> {
         nested.axes.iter_mut().for_each(|axis| axis.extent = e.bind(self.if_active(&axis.extent).at_least(0)));
         let parts = Parts::new(e, &nested);
         let state = parts.run_task(e, |e| {
-            let stride = Stride::new(e, &parts, &self.team.lane, &self.team.layout.lanes);
+            let lanes = &self.team.layout.lanes;
+            let stride = Stride::new(e, &parts, &self.team.lane, lanes);
             match self.interleaves(&nested) {
                 true if !has_effects(&nested.body) && nested.axes.len() == 1 => stride.run_padded(e, BATCH),
-                true => stride.run(e, BATCH),
-                false => stride.run(e, 1),
+                true => stride.run(e, BATCH, &lanes.times(BATCH)),
+                false => stride.run(e, 1, lanes),
             }
         });
         if !parts.has_state() {

@@ -30,6 +30,8 @@ const ROUND: i64 = 32;
 const BATCH: i64 = 4;
 /// About as many threads as keep a large GPU busy.
 const ENOUGH_THREADS: i64 = 1 << 18;
+/// So few threads that run down columns wait for memory most of the time.
+const FEW_COLUMNS: i64 = 1 << 15;
 /// For all nested reductions together, since each has a slot of shared memory for every thread.
 const MOST_STATE_BYTES: u64 = 64;
 
@@ -73,9 +75,13 @@ pub fn plan_serial(
 ) -> Option<Plan> {
     let mut plan = Plan::default();
     plan.split_loops(e, survey, outer, &outer.body);
-    let shape = plan.shape(e, survey, regions, outer, total).filter(|shape| shape.runs_along_rows)?;
+    let shape = plan.shape(e, survey, regions, outer, total)?;
+    if !shape.runs_along_rows {
+        shape.runs_down_columns.then_some(())?;
+        plan.test.require(total.below(FEW_COLUMNS));
+    }
     plan.test.require(shape.length.above(ROUND - 1));
-    (!plan.splits.is_empty()).then_some(plan)
+    (!plan.splits.is_empty() && shape.length.as_int().is_none_or(|length| length >= ROUND)).then_some(plan)
 }
 
 fn is_plain(e: &Emitter, local: Local) -> bool {

@@ -1,6 +1,6 @@
 //! Splits a serial loop into a part whose turns are independent, and a part that takes their results in order.
 //!
-//! In `sum += A[i, k] * X[k]` lanes can load and multiply side by side, and then all add the products as the source does.
+//! In `sum += A[i, k] * X[k]` lanes can load and multiply side by side, and then all add the products in order.
 
 use std::slice;
 
@@ -120,9 +120,7 @@ impl Splitter<'_, '_> {
         let NodeMut::Expr(expr) = node else { return node.for_each_child(|child| self.extract(child, is_certain)) };
         let has = |test: &dyn Fn(Node) -> bool| Node::Expr(expr).any(&mut |node| test(node));
         let names = |locals: &FxHashSet<Local>| {
-            has(
-                &|node| matches!(node, Node::Place(Place { kind: PlaceKind::Local(local), .. }) if locals.contains(local)),
-            )
+            has(&|node| matches!(node, Node::Place(place) if place.root_local().is_some_and(|l| locals.contains(&l))))
         };
         let may_fault = has(&|node| match node {
             Node::Place(place) => matches!(place.kind, PlaceKind::Deref(_) | PlaceKind::Index(..)),

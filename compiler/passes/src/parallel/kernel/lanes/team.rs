@@ -4,11 +4,11 @@ use steeple_ir::*;
 
 use super::{LARGEST_BLOCK, Plan};
 use crate::emit::{Emitter, Operand};
-use crate::parallel::kernel::{WARP, ask, barrier, shared_memory};
+use crate::parallel::kernel::{WARP, ask, barrier, shared_memory, shuffle};
 use crate::parallel::parts::Parts;
 
 /// Small, since a block keeps its place until its longest row is done.
-const USUAL_BLOCK: i64 = 128;
+const USUAL_BLOCK: i64 = 64;
 
 /// Invariant `I64`s, all powers of two.
 pub struct Layout {
@@ -18,26 +18,36 @@ pub struct Layout {
     spacing: Expr,
     /// A `Bool`: a group is neighbouring threads of one warp.
     is_in_warp: Expr,
+    /// The logarithms of the spacing and of the lanes.
+    shifts: [Expr; 2],
 }
 
-fn logarithm(number: &Expr) -> Expr {
-    63.minus(number.expr().unary(UnaryOp::LeadingZeros))
+fn logarithm(e: &mut Emitter, number: &Expr) -> Expr {
+    match number.as_int() {
+        Some(number) => i64::from(number.ilog2()).expr(),
+        None => e.bind(63.minus(number.expr().unary(UnaryOp::LeadingZeros))),
+    }
 }
 
 impl Layout {
     /// Emits host code.
     pub fn new(e: &mut Emitter, plan: &Plan) -> Layout {
-        let Some(wanted) = &plan.lanes else {
-            let (threads, lanes) = (USUAL_BLOCK.expr(), plan.serial_lanes(e).expr());
-            return Layout { threads, lanes, spacing: 1.expr(), is_in_warp: Expr::bool(true) };
+        let lanes = match &plan.lanes {
+            Some(wanted) => {
+                let shift = logarithm(e, wanted);
+                e.bind(1.op(BinaryOp::Shl, shift))
+            }
+            None => plan.serial_lanes(e).expr(),
         };
-        let lanes = e.bind(1.op(BinaryOp::Shl, logarithm(wanted)));
-        if plan.runs_down_columns {
-            let spacing = e.bind(LARGEST_BLOCK.over(&lanes));
-            return Layout { threads: LARGEST_BLOCK.expr(), lanes, spacing, is_in_warp: Expr::bool(false) };
-        }
-        let (threads, is_in_warp) = (e.bind(lanes.at_least(USUAL_BLOCK)), e.bind(lanes.below(WARP + 1)));
-        Layout { threads, lanes, spacing: 1.expr(), is_in_warp }
+        let (threads, spacing, is_in_warp) = match lanes.as_int() {
+            Some(_) => (USUAL_BLOCK.expr(), 1.expr(), Expr::bool(true)),
+            None if plan.runs_down_columns => {
+                (LARGEST_BLOCK.expr(), e.bind(LARGEST_BLOCK.over(&lanes)), Expr::bool(false))
+            }
+            None => (e.bind(lanes.at_least(USUAL_BLOCK)), 1.expr(), e.bind(lanes.below(WARP + 1))),
+        };
+        let shifts = [logarithm(e, &spacing), logarithm(e, &lanes)];
+        Layout { threads, lanes, spacing, is_in_warp, shifts }
     }
 }
 
@@ -54,9 +64,10 @@ pub struct Team<'a> {
 impl<'a> Team<'a> {
     /// `number` is the thread's in the launch.
     pub fn new(e: &mut Emitter, layout: &'a Layout, number: &Expr) -> Team<'a> {
-        let Layout { lanes, spacing, .. } = layout;
-        let lane = e.bind(number.op(BinaryOp::Shr, logarithm(spacing)).and(lanes.minus(1)));
-        let first = number.op(BinaryOp::Shr, logarithm(lanes)).and(0.minus(spacing));
+        let Layout { lanes, spacing, shifts, .. } = layout;
+        let lane =
+            e.bind(number.to(Type::U32).op(BinaryOp::Shr, &shifts[0]).and(lanes.to(Type::U32).minus(1)).to(Type::I64));
+        let first = number.op(BinaryOp::Shr, &shifts[1]).and(0.minus(spacing));
         let item = e.bind(first.plus(number.and(spacing.minus(1))));
         Team { layout, item, lane, thread: ask(e, Intrinsic::ThreadIndex, 0) }
     }
@@ -71,7 +82,7 @@ impl<'a> Team<'a> {
     pub fn shuffle(&self, e: &mut Emitter, place: &Place, lane: impl Operand) {
         let warp = e.intrinsic(Intrinsic::WarpSize, Vec::new(), Type::U32);
         let source = e.bind(self.thread.modulo(warp).plus(lane.minus(&self.lane).to(Type::U32)));
-        shuffle_members(e, place, &source);
+        shuffle(e, place, &source);
     }
 
     /// Gives every lane the same fold of the lanes' states. An idle group's are not combined.
@@ -106,16 +117,4 @@ impl<'a> Team<'a> {
         };
         e.branch(is_in_warp, by_shuffles, in_shared_memory);
     }
-}
-
-fn shuffle_members(e: &mut Emitter, place: &Place, lane: &Expr) {
-    let members = match e.types().kind(place.ty) {
-        TypeKind::Array { len, .. } => len as usize,
-        TypeKind::Struct(_) | TypeKind::Void => e.types().fields(place.ty).len(),
-        _ => {
-            let moved = e.intrinsic(Intrinsic::WarpShuffle, vec![place.expr(), lane.clone()], place.ty);
-            return e.assign(place, moved);
-        }
-    };
-    (0..members).for_each(|index| shuffle_members(e, &e.member(place, index), lane));
 }
