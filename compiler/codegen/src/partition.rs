@@ -13,8 +13,8 @@ use crate::reach::Reach;
 /// Each of these takes far longer than unoptimised code does to call it.
 const DISPATCHERS: [&str; 2] = ["steeple_parallel", "steeple_launch"];
 
-/// Sizes are in nodes. A part of this size takes LLVM some tens of milliseconds.
-const LEAST_PART: usize = 4_000;
+/// Sizes are in nodes. A part of this size takes LLVM about a tenth of a second.
+const LEAST_PART: usize = 1_500;
 const MOST_HOT_PARTS: usize = 7;
 /// A hot function up to this size is copied into each hot part that calls it, to be inlined there.
 const LARGEST_COPY: usize = 600;

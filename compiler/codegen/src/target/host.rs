@@ -48,8 +48,9 @@ pub struct HostParts<'a> {
 }
 
 impl<'a> HostParts<'a> {
+    /// With line tables there is one part, since gdb shows the symbol of a shared function in place of its name.
     pub fn new(program: &'a Program, options: &'a HostOptions) -> Self {
-        HostParts::divided(program, options, options.optimisation != Optimisation::None)
+        HostParts::divided(program, options, options.optimisation != Optimisation::None && !options.debug_info)
     }
 
     fn divided(program: &'a Program, options: &'a HostOptions, splits: bool) -> Self {
