@@ -31,8 +31,8 @@ fn lower(mut program: Program) -> (Program, Report) {
     };
     check(&program, Level::NoIterators);
     let mut report = Report::default();
-    // Each loop then has one kernel.
-    let disabled = ["launch-checks", "disjoint-arrays"].map(String::from).into();
+    // Each loop then has one kernel, with a thread for each iteration.
+    let disabled = ["launch-checks", "disjoint-arrays", "interleaving"].map(String::from).into();
     super::lower(&mut program, &Options { gpu: true, disabled, ..Options::default() }, &mut report);
     check(&program, Level::Low);
     (program, report)
