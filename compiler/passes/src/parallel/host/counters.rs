@@ -5,7 +5,7 @@ use steeple_ir::*;
 
 use crate::emit::{Emitter, Operand};
 use crate::parallel::capture::Captures;
-use crate::parallel::kernel::counters::{self, CAPACITY, Plan};
+use crate::parallel::kernel::counters::{self, CAPACITY, Counters, Plan};
 use crate::parallel::kernel::survey::{Survey, Use};
 
 pub fn plan(e: &mut Emitter, survey: &Survey, captures: &Captures, parallel: &Parallel, total: &Expr) -> Option<Plan> {
@@ -14,6 +14,13 @@ pub fn plan(e: &mut Emitter, survey: &Survey, captures: &Captures, parallel: &Pa
     (parallel.start.is_empty() && parallel.finish.is_empty() && !any_stmt(&parallel.body, &mut may_observe))
         .then_some(())?;
     let mut plan = counters::plan(e.types(), survey, &captures.regions, total)?;
+    // A task adds in every word of a region, and adding a real zero can change the bits of a field of another type.
+    let spares_other_fields = |counters: &Counters| {
+        let element = e.deref(e.place(counters.region)).ty;
+        matches!(e.types().kind(counters.ty), TypeKind::Int { .. })
+            || e.types().size(element) == e.types().size(counters.ty)
+    };
+    plan.counters.iter().all(spares_other_fields).then_some(())?;
     plan.test.require_disjoint(e, &captures.regions);
     Some(plan)
 }
