@@ -120,17 +120,8 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
 fn run_thread(e: &mut Emitter, builder: &Builder, batch: i64) -> (Thread, Expr, Expr) {
     let (thread, blocks) = (Thread::query(e, 0), ask(e, Intrinsic::GridSize, 0));
     let state = builder.parts.run_task(e, |e| {
-        let (parts, grid) = (&builder.parts, e.bind(blocks.times(&thread.block_size).to(Type::I64)));
-        if batch == 1 {
-            let stride = Stride::new(e, parts, &thread.number(), &grid);
-            let is_in_step = builder.captures.effects.cooperative;
-            return if is_in_step { stride.run_in_step(e, &thread.index) } else { stride.run(e, 1, &grid) };
-        }
-        // A block's batches are neighbours in memory, unless that would leave other blocks idle.
-        let [index, block, size] = [&thread.index, &thread.block, &thread.block_size].map(|part| part.to(Type::I64));
-        let is_small = e.bind(parts.total.below(grid.times(batch)));
-        let first = e.bind(is_small.choose(thread.number(), block.times(&size).times(batch).plus(index)));
-        Stride::new(e, parts, &first, &is_small.choose(&grid, size)).run(e, batch, &grid.times(batch));
+        let stride = Stride::new(e, &builder.parts, &thread.number(), &blocks.times(&thread.block_size).to(Type::I64));
+        if builder.captures.effects.cooperative { stride.run_in_step(e, &thread.index) } else { stride.run(e, batch) }
     });
     (thread, blocks, state)
 }

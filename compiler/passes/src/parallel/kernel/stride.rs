@@ -27,33 +27,23 @@ impl<'a> Stride<'a> {
 
     /// Returns the positions that it leaves.
     fn advance(&self, e: &mut Emitter) -> Vec<Expr> {
-        self.advance_by(e, &self.stride, &self.steps)
-    }
-
-    fn advance_by(&self, e: &mut Emitter, distance: &Expr, steps: &[Place]) -> Vec<Expr> {
         let Stride { positions, flat, .. } = self;
         let current = positions.iter().map(|position| e.bind(position)).collect();
-        positions.iter().zip(steps).for_each(|(position, step)| e.assign(position, position.plus(step)));
+        positions.iter().zip(&self.steps).for_each(|(position, step)| e.assign(position, position.plus(step)));
         carry(e, positions, &self.parts.extents);
         if positions.len() > 1 {
-            e.assign(flat, flat.plus(distance));
+            e.assign(flat, flat.plus(&self.stride));
         }
         current
     }
 
-    /// Takes `batch` iterations at a time, for as long as there are so many. Batches start a `period` apart.
-    pub fn run(&self, e: &mut Emitter, batch: i64, period: &Expr) {
+    /// Takes `batch` iterations at a time, for as long as there are so many.
+    pub fn run(&self, e: &mut Emitter, batch: i64) {
         if batch > 1 {
-            let span = self.stride.times(batch - 1);
-            let limit = e.bind(self.parts.total.minus(&span));
-            e.when(self.flat.below(&limit), |e| {
-                let gap = e.bind(period.minus(span));
-                let steps = unflatten(e, &gap, &self.parts.extents);
-                e.repeat_while(self.flat.below(&limit), |e| {
-                    let mut positions: Vec<_> = (1..batch).map(|_| self.advance(e)).collect();
-                    positions.push(self.advance_by(e, &gap, &steps));
-                    interleave::run_at(e, self.parts.parallel, &positions);
-                });
+            let limit = e.bind(self.parts.total.minus(self.stride.times(batch - 1)));
+            e.repeat_while(self.flat.below(limit), |e| {
+                let positions: Vec<_> = (0..batch).map(|_| self.advance(e)).collect();
+                interleave::run_at(e, self.parts.parallel, &positions);
             });
         }
         e.repeat_while(self.flat.below(&self.parts.total), |e| {

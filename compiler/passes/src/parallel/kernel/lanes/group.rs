@@ -146,8 +146,8 @@ impl Group<'_> {
             let stride = Stride::new(e, &parts, &self.team.lane, lanes);
             match self.interleaves(&nested) {
                 true if !has_effects(&nested.body) && nested.axes.len() == 1 => stride.run_padded(e, BATCH),
-                true => stride.run(e, BATCH, &lanes.times(BATCH)),
-                false => stride.run(e, 1, lanes),
+                true => stride.run(e, BATCH),
+                false => stride.run(e, 1),
             }
         });
         if !parts.has_state() {
