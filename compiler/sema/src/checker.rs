@@ -58,6 +58,7 @@ pub struct Checker<'a> {
     pub implementations: Vec<Implementation>,
     /// The run-time configs, numbered as the runtime knows them.
     pub configs: Vec<VariableId>,
+    pub statics: Vec<crate::stmts::StaticVariable>,
     sites: FxHashMap<(FileId, u32), SiteId>,
 
     /// The function being emitted.
@@ -119,6 +120,7 @@ impl<'a> Checker<'a> {
             dispatchers: Vec::new(),
             implementations: Vec::new(),
             configs: Vec::new(),
+            statics: Vec::new(),
             sites: FxHashMap::default(),
             body: Body::new(0, "main", SiteId::from_raw(0)),
             body_count: 1,

@@ -87,6 +87,7 @@ impl Checker<'_> {
                 c.emit(Stmt::Assign(c.local(status), result));
             }
             c.hook("_joinProgram", Vec::new())?;
+            c.drop_static_variables()?;
             c.unwind(0)
         })?;
         self.body.frames[0].cleanups.clear();

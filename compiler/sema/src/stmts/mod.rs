@@ -6,12 +6,14 @@ mod errors;
 mod manage;
 mod module_variables;
 mod split_init;
+mod static_variables;
 mod tasks;
 mod variables;
 
 use std::mem::replace;
 
 pub use split_init::{SplitVariable, branches, leaves};
+pub use static_variables::StaticVariable;
 use steeple_ir::{GpuAssertion, GpuAttributes, Stmt};
 use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, StmtKind};
@@ -65,6 +67,9 @@ impl Checker<'_> {
         let attributes = self.gpu_attributes(&stmt.attributes)?;
         let outer = replace(&mut self.body.gpu, attributes);
         let result = match &stmt.kind {
+            StmtKind::Variables(group) if stmt.attributes.iter().any(|it| it.name.symbol == "functionStatic") => {
+                self.static_variables(group)
+            }
             StmtKind::Variables(group) => self.variables(group, rest),
             StmtKind::Defer(body) => {
                 if body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Throw(_))) {
@@ -160,7 +165,6 @@ impl Checker<'_> {
                     let is_cyclic = attribute.args.get(1).map_or(Ok(0), |cyclic| self.param_int(&cyclic.value))? != 0;
                     gpu.iterations_per_thread = Some((count(self)?, is_cyclic));
                 }
-                "functionStatic" => return self.unsupported("'@functionStatic' variables"),
                 _ if name.starts_with("gpu.") => {
                     return self.at(attribute.name.span, |c| c.fail(format!("unknown attribute '@{name}'")));
                 }
