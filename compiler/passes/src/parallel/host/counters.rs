@@ -69,7 +69,12 @@ pub fn privatise(
         private.finish.extend(e.nested(|e| {
             e.counted(&length, |e, index| {
                 let target = e.place(counters.region).to(pointer).binary(BinaryOp::Offset, index.clone());
-                e.intrinsic(counters.update, vec![target, e.at(&copy, index).load()], Type::VOID);
+                let total = e.at(&copy, index).load();
+                // A real zero that equals the identity may yet differ in sign.
+                let is_real = matches!(e.types().kind(counters.ty), TypeKind::Real { .. });
+                e.when(total.differs(&identity).or(Expr::bool(is_real)), |e| {
+                    e.intrinsic(counters.update, vec![target, total], Type::VOID);
+                });
             });
         }));
     }
