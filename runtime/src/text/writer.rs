@@ -100,6 +100,9 @@ impl Output {
 
     #[inline(always)]
     fn append(&mut self, bytes: &[u8]) {
+        if self.buffer.len() + bytes.len() < SPILL_BYTES && self.failure.is_none() {
+            return self.buffer.extend_from_slice(bytes);
+        }
         self.step(|output| match bytes.len() < SPILL_BYTES || !output.marks.is_empty() {
             true => appending(&mut output.buffer)(bytes),
             false => output.drain().and_then(|()| output.send(bytes)),
@@ -184,13 +187,16 @@ impl Writer {
 
     #[inline(always)]
     fn put(&self, value: Value) {
-        self.output.with(|output| match value {
-            Value::Text(text) if !output.is_formatted() => output.append(text),
-            Value::Integer(value) if !output.is_formatted() && value <= i64::MAX.into() => {
-                output.append(itoa::Buffer::new().format(value as i64).as_bytes())
-            }
-            _ => output.step(|output| output.argument(Some(value)).map(drop)),
-        });
+        self.output.with(
+            #[inline(always)]
+            |output| match value {
+                Value::Text(text) if !output.is_formatted() => output.append(text),
+                Value::Integer(value) if !output.is_formatted() && value <= i64::MAX.into() => {
+                    output.append(itoa::Buffer::new().format(value as i64).as_bytes())
+                }
+                _ => output.step(|output| output.argument(Some(value)).map(drop)),
+            },
+        );
     }
 
     #[inline]
