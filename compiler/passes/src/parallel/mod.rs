@@ -55,7 +55,10 @@ pub fn lower(program: &mut Program, options: &Options, report: &mut Report) {
     reachability::run(e.program);
     if has_gpus {
         let widths = Widths::infer(e.program, &Vec::from_iter(sides.keys().copied()), narrowed);
-        sides.into_iter().for_each(|(id, side)| wide::narrow(e, &widths, id, side));
+        sides.iter().for_each(|(&id, &side)| wide::narrow(e, &widths, id, side));
+    }
+    for (id, _) in sides.into_iter().filter(|&(_, side)| side == Side::Host) {
+        host::large::outline_loops(e, id, options);
     }
 }
 

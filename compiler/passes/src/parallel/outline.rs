@@ -78,6 +78,13 @@ impl Closure {
         e.variable(Expr::new(ExprKind::Aggregate(values), self.ty))
     }
 
+    /// For a closure with no parameters of its own.
+    pub fn call(&self, e: &mut Emitter) {
+        let block = self.pack(e);
+        let address = e.address(&block);
+        e.call(Callee::Function(self.function), vec![address], Type::VOID);
+    }
+
     pub fn handle(&self) -> Expr {
         Expr::new(ExprKind::Function(self.function), Type::RAW)
     }

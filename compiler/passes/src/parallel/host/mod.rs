@@ -1,6 +1,7 @@
 //! The host's version of a captured loop: each task takes one stretch of the iterations, in row order.
 
 mod counters;
+pub mod large;
 mod strips;
 mod tiles;
 
@@ -177,10 +178,7 @@ fn combine_partials(e: &mut Emitter, parts: &Parts, partials: &Expr, tasks: &Exp
         e.assign(&e.at(partials, 0), state);
     });
     let function = Function::new(format!("{}.combine", e.function.name), parts.parallel.origin, Linkage::Internal);
-    let closure = Closure::new(e, function, &body, &[], &[]);
-    let block = closure.pack(e);
-    let address = e.address(&block);
-    e.call(Callee::Function(closure.function), vec![address], Type::VOID);
+    Closure::new(e, function, &body, &[], &[]).call(e);
 }
 
 /// The positions so many steps along the last axis.
