@@ -143,6 +143,7 @@ impl<'a> Checker<'a> {
         self.span = span;
         if !self.is_library(span) {
             self.user_span = span;
+            steeple_syntax::whereabouts::mark(span);
         }
         let result = check(self);
         (self.span, self.user_span) = saved;

@@ -80,8 +80,16 @@ impl Checker<'_> {
     /// The param or type that a declaration gives, from `given` or else from its initialiser.
     pub fn static_value(&mut self, syntax: VariableSyntax, given: Option<Value>) -> Check<Value> {
         let Some(value) = given.map(Ok).or_else(|| syntax.init.map(|init| self.expr(init))).transpose()? else {
-            let zero =
-                |c: &mut Self, ty: Ty| if ty.is_text() { c.string("") } else { c.numeric_cast(Value::int(0), ty) };
+            let zero = |c: &mut Self, ty: Ty| match ty.kind() {
+                _ if ty.is_text() => c.string(""),
+                TyKind::Bool
+                | TyKind::Int(_)
+                | TyKind::Uint(_)
+                | TyKind::Real(_)
+                | TyKind::Imag(_)
+                | TyKind::Enum(_) => c.numeric_cast(Value::int(0), ty),
+                _ => c.fail(format!("a param cannot have the type '{}'", c.show(ty))),
+            };
             return match syntax.ty.filter(|_| syntax.storage == Storage::Param) {
                 Some(ty) => self.type_of(ty).and_then(|ty| zero(self, ty)),
                 None => self.fail("this type or param has no value"),

@@ -1,0 +1,2 @@
+param Listed: [1..5] int;
+writeln(Listed);
