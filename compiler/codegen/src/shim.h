@@ -17,12 +17,14 @@
 #if defined(__CUDA__) || defined(__HIP__)
 #define STEEPLE_ANYWHERE __attribute__((host, device))
 // A loop also has a version for the host. This overload ranks last, so it is chosen only if C gives the host none.
-struct steeple_absent { template <class T> operator T() const { abort(); } };
-#define STEEPLE_HOST_FALLBACK(name) \
-  static inline steeple_absent name(...) { \
-    fflush(stdout); \
-    fputs("error: the host called '" #name "', which exists only on the GPU\n", stderr); \
-    _exit(1); \
+struct steeple_absent {
+  template <class T> operator T() const { abort(); }
+};
+#define STEEPLE_HOST_FALLBACK(name)                                                                                    \
+  static inline steeple_absent name(...) {                                                                             \
+    fflush(stdout);                                                                                                    \
+    fputs("error: the host called '" #name "', which exists only on the GPU\n", stderr);                               \
+    _exit(1);                                                                                                          \
   }
 #else
 #define STEEPLE_ANYWHERE

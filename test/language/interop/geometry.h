@@ -6,9 +6,14 @@
 enum { NORTH = 4 };
 
 typedef int16_t small_t;
-typedef struct { float x, y; } point;
+typedef struct {
+  float x, y;
+} point;
 typedef double triple[3];
-struct segment { point from, to; int64_t id; };
+struct segment {
+  point from, to;
+  int64_t id;
+};
 
 extern int32_t calls;
 

@@ -1,14 +1,36 @@
 #include <stdint.h>
 
 // Chapel declares only some fields, in another order. `hidden` lies where alignment alone would leave a gap.
-typedef struct { char tag; char hidden; int count; double secret; float weight; } partial;
-typedef union { float real; uint32_t bits; uint8_t first; } word;
-typedef struct { int kind; union { int64_t whole; double fraction; }; unsigned flag : 1; } variant;
-typedef struct { double x, y, z; } unseen;
+typedef struct {
+  char tag;
+  char hidden;
+  int count;
+  double secret;
+  float weight;
+} partial;
+typedef union {
+  float real;
+  uint32_t bits;
+  uint8_t first;
+} word;
+typedef struct {
+  int kind;
+  union {
+    int64_t whole;
+    double fraction;
+  };
+  unsigned flag : 1;
+} variant;
+typedef struct {
+  double x, y, z;
+} unseen;
 typedef struct incomplete *handle;
 typedef struct incomplete incomplete;
 typedef short ticket;
-typedef struct { float x; double y; } pair;
+typedef struct {
+  float x;
+  double y;
+} pair;
 
 static inline partial make_partial(void) { return (partial){'a', 5, 7, 0.25, 1.5f}; }
 static inline double sum_partial(partial p) { return p.hidden + p.count + p.secret + p.weight; }

@@ -4,18 +4,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct Site { const char *file; uint32_t line; };
-struct Kernel { const char *name; void (*on_cpu)(const void *); uint32_t cooperative, launch_bound, shared_bytes, recursive; void *cache; };
-extern const struct { int32_t (*entry)(void); const struct Site *sites; uint64_t site_count; uint32_t device, flags; } steeple_program;
+struct Site {
+  const char *file;
+  uint32_t line;
+};
+struct Kernel {
+  const char *name;
+  void (*on_cpu)(const void *);
+  uint32_t cooperative, launch_bound, shared_bytes, recursive;
+  void *cache;
+};
+extern const struct {
+  int32_t (*entry)(void);
+  const struct Site *sites;
+  uint64_t site_count;
+  uint32_t device, flags;
+} steeple_program;
 
 void steeple_message(int32_t kind, uint64_t a, uint64_t b) {
   double real;
   memcpy(&real, &a, 8);
-  if (kind == 0) fwrite((const void *)a, 1, b, stdout);
-  if (kind == 1) fputs(a ? "true" : "false", stdout);
-  if (kind == 2) printf("%" PRId64, (int64_t)a);
-  if (kind == 3) printf("%" PRIu64, a);
-  if (kind == 4) printf("%g", real);
+  if (kind == 0)
+    fwrite((const void *)a, 1, b, stdout);
+  if (kind == 1)
+    fputs(a ? "true" : "false", stdout);
+  if (kind == 2)
+    printf("%" PRId64, (int64_t)a);
+  if (kind == 3)
+    printf("%" PRIu64, a);
+  if (kind == 4)
+    printf("%g", real);
 }
 
 void steeple_print(void) {}
@@ -36,7 +54,8 @@ void *steeple_cpu_shared(uint32_t id, uint64_t bytes) {
 void launch(struct Kernel *kernel, const void *params) {
   printf("%s on %u: %u %u %u %u\n", kernel->name, steeple_program.device, kernel->cooperative, kernel->launch_bound,
          kernel->shared_bytes, kernel->recursive);
-  for (thread[0][0] = 0; kernel->on_cpu && thread[0][0] < 3; thread[0][0]++) kernel->on_cpu(params);
+  for (thread[0][0] = 0; kernel->on_cpu && thread[0][0] < 3; thread[0][0]++)
+    kernel->on_cpu(params);
 }
 
 int main(void) { return steeple_program.entry(); }
