@@ -10,7 +10,7 @@ use steeple_ir::visit::{Node, NodeMut, walk_locals};
 use steeple_ir::*;
 
 use super::statements::{assigned_outside, halts};
-use super::survey::{Access, Survey, Use};
+use super::survey::{Survey, Use};
 use crate::emit::{Emitter, Operand};
 
 /// The most operations in a body that is worth copying, once its short loops are unrolled.
@@ -50,8 +50,7 @@ fn unrolled_size(block: &[Stmt]) -> i64 {
 
 /// The bytes of one element from each region that the loop goes through in this way.
 pub fn streamed_bytes(e: &Emitter, survey: &Survey, kind: Use) -> u64 {
-    let moves = |access: &Access| access.address.offset.as_ref().is_none_or(|offset| !offset.terms.is_empty());
-    let moving = survey.accesses.iter().filter(|access| access.kind == kind && moves(access));
+    let moving = survey.accesses.iter().filter(|access| access.kind == kind && access.address.moves());
     let regions: FxHashSet<_> = moving.map(|access| access.address.region).collect();
     regions.into_iter().map(|region| e.types().size(e.deref(e.place(region)).ty)).sum()
 }

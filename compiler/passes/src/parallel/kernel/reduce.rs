@@ -28,7 +28,10 @@ const SHORT_LIVED_WAVES: [i64; 2] = [8, 32];
 
 pub fn mostly_updates(e: &Emitter, survey: &Survey) -> bool {
     let [loaded, stored] = [Use::Load, Use::Store].map(|kind| streamed_bytes(e, survey, kind));
-    stored > 0 && 2 * stored >= loaded
+    let is_loaded_first = |region| survey.accesses_of(region).next().is_some_and(|first| first.kind == Use::Load);
+    let mut stores = survey.accesses.iter().filter(|access| access.kind == Use::Store);
+    let updates = stores.any(|store| is_loaded_first(store.address.region) && store.address.moves());
+    updates && 2 * stored >= loaded
 }
 
 /// How many iterations of a short body a thread should have in flight.

@@ -22,6 +22,13 @@ pub struct Address {
     pub is_element: bool,
 }
 
+impl Address {
+    /// Whether it may differ between iterations.
+    pub fn moves(&self) -> bool {
+        self.offset.as_ref().is_none_or(|offset| !offset.terms.is_empty())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
     Load,
