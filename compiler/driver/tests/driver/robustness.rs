@@ -56,7 +56,8 @@ fn each_limit_gives_an_error() {
     let cases = [
         (&*parentheses, "nested more than 500 levels deep"),
         (&sum, "more than 10000 long"),
-        ("proc f(x) { f((x,)); } f(1);", "nested more than 1024 deep"),
+        ("proc f(x) { f((x,)); } f(b'x');", "nested more than 64 deep"),
+        ("record Box { var inside; } proc f(x) { f(new Box(x)); } f(b'x');", "nested more than 64 deep"),
         ("proc f(param n) param do return f(n + 1); param x = f(0);", "nested more than 1024 deep"),
         ("record R { param n; var inner: R(n + 1); } var r: R(0);", "nested more than 1024 deep"),
         ("proc f(x) { f((x, x)); } f(1);", "more than 200000 parts"),

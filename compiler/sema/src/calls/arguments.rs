@@ -26,6 +26,16 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Shape::Tuple(members) => 1 + members.iter().map(Shape::depth).max().unwrap_or(0),
+            Shape::Param(_) => 0,
+            Shape::Type(ty, _) | Shape::Value(ty) | Shape::Owned(ty, _) | Shape::Reference(ty, _) | Shape::Out(ty) => {
+                ty.depth()
+            }
+        }
+    }
+
     pub(super) fn fits_in(&self, budget: &mut usize) -> bool {
         match self {
             Shape::Tuple(members) => {

@@ -10,7 +10,7 @@ use crate::names::Walker;
 use crate::types::Ty;
 use crate::value::{Access, Static, Value};
 
-use crate::limits::{MAX_INSTANCES, MAX_TYPE_PARTS};
+use crate::limits::{MAX_ARGUMENT_DEPTH, MAX_INSTANCES, MAX_TYPE_PARTS};
 
 index_vec::define_index_type! { pub struct InstanceId = u32; }
 
@@ -132,6 +132,11 @@ impl Checker<'_> {
         if !key.shapes.iter().all(|shape| shape.fits_in(&mut budget)) {
             return self.fail(format!(
                 "the types of these arguments have more than {MAX_TYPE_PARTS} parts; is a recursion endless?"
+            ));
+        }
+        if key.shapes.iter().any(|shape| shape.depth() > MAX_ARGUMENT_DEPTH) {
+            return self.fail(format!(
+                "the type of an argument is nested more than {MAX_ARGUMENT_DEPTH} deep; is a recursion endless?"
             ));
         }
         let mut is_private = false;

@@ -303,12 +303,21 @@ impl Ty {
         }
     }
 
+    pub fn depth(self) -> usize {
+        self.parts().map(|part| 1 + part.depth()).max().unwrap_or(0)
+    }
+
+    fn parts(self) -> impl Iterator<Item = Ty> {
+        let args =
+            (0..self.aggregate().map_or(0, |applied| applied.args.len())).filter_map(move |at| self.type_arg(at));
+        args.chain(self.members().unwrap_or_default().iter().copied())
+    }
+
     /// Counts its parts against `budget`, and stops when that runs out.
     pub fn fits_in(self, budget: &mut usize) -> bool {
         let Some(left) = budget.checked_sub(1) else { return false };
         *budget = left;
-        let args = (0..self.aggregate().map_or(0, |applied| applied.args.len())).filter_map(|at| self.type_arg(at));
-        args.chain(self.members().unwrap_or_default().iter().copied()).all(|part| part.fits_in(budget))
+        self.parts().all(|part| part.fits_in(budget))
     }
 
     pub fn is_generic(self) -> bool {
