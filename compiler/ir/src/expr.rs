@@ -62,6 +62,8 @@ pub enum BinaryOp {
     Accumulate,
     Sub,
     Mul,
+    /// A product of reals that is never fused with a sum.
+    RoundedMul,
     Div,
     Rem,
     /// Also on bools, evaluating both operands.

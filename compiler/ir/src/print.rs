@@ -106,7 +106,7 @@ fn symbol(op: BinaryOp) -> Option<&'static str> {
         BinaryOp::Le => "<=",
         BinaryOp::Gt => ">",
         BinaryOp::Ge => ">=",
-        BinaryOp::Accumulate | BinaryOp::Min | BinaryOp::Max | BinaryOp::Offset => return None,
+        BinaryOp::Accumulate | BinaryOp::RoundedMul | BinaryOp::Min | BinaryOp::Max | BinaryOp::Offset => return None,
     })
 }
 

@@ -138,7 +138,7 @@ impl<'c> Body<'_, 'c> {
                 return Ok(sum);
             }
             BinaryOp::Sub => Opcode::FSub,
-            BinaryOp::Mul => Opcode::FMul,
+            BinaryOp::Mul | BinaryOp::RoundedMul => Opcode::FMul,
             BinaryOp::Div => Opcode::FDiv,
             BinaryOp::Rem => return self.library_math("fmod", ty, &operands, ty),
             BinaryOp::Min => return self.call_overloaded("minimum", &operands),
@@ -152,7 +152,7 @@ impl<'c> Body<'_, 'c> {
             _ => return malformed(format!("`{op}` on reals")),
         };
         // On a division, `contract` would let AMD's back end turn `1 / sqrt(x)` into an approximation.
-        self.relax(self.builder.build_binop(opcode, a, b, "")?, op != BinaryOp::Div)
+        self.relax(self.builder.build_binop(opcode, a, b, "")?, !matches!(op, BinaryOp::Div | BinaryOp::RoundedMul))
     }
 
     /// Marks an operation on reals with the liberties that the options allow. NaNs and infinities always survive.

@@ -177,7 +177,8 @@ struct Span {
 }
 
 fn join(stretch: &mut Stretch, Plan { first, second, shifts, follows, .. }: Plan) {
-    let (a, b) = (stretch.parallel(first).clone(), stretch.parallel(second).clone());
+    let (mut a, b) = (stretch.parallel(first).clone(), stretch.parallel(second).clone());
+    super::round_products(&mut a.body);
     let lines = [stretch.line(first), stretch.line(second)];
     stretch.note(second, format!("fused with the loop on line {}", lines[0]));
     let extents = [first, second].map(|at| stretch.items[at].footprint.extents.clone());

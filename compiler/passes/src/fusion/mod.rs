@@ -12,6 +12,7 @@ mod merge;
 mod overwrite;
 mod privacy;
 mod recompute;
+mod rounding;
 
 use std::{mem, slice};
 
@@ -21,6 +22,7 @@ use steeple_ir::*;
 
 use self::privacy::{Group, Privacy};
 pub use self::recompute::cost;
+pub use self::rounding::round_products;
 use crate::dependence::{
     COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, host_functions, is_self_contained, keeps_facts, site_of,
 };

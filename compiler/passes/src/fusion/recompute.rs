@@ -124,7 +124,8 @@ fn compute(e: &mut Emitter, producer: &Parallel, positions: Vec<Expr>, ty: Type)
 }
 
 fn rewrite_consumer(stretch: &mut Stretch, producer: usize, group: Group, consumer: usize) {
-    let producer = stretch.parallel(producer).clone();
+    let mut producer = stretch.parallel(producer).clone();
+    super::round_products(&mut producer.body);
     // The element at the loop's own position exists in every iteration, so it is computed once, at the top.
     let mut is_own = FxHashMap::default();
     for read in reads_of(stretch, group, consumer) {

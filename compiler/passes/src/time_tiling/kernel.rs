@@ -13,7 +13,7 @@ use steeple_ir::*;
 use super::dimensions;
 use super::pattern::{Return, Stage, TimeLoop};
 use crate::emit::{Emitter, Operand};
-use crate::fusion::cost;
+use crate::fusion::{cost, round_products};
 
 /// A warp, or half of one of AMD's.
 const LANES: i64 = 32;
@@ -406,6 +406,7 @@ impl Sweeper<'_> {
         let axes = stage.parallel.axes.iter().zip(self.axes());
         let mut body: Block = axes.map(|(own, axis)| Stmt::Let(own.position, Some(nearest(axis)))).collect();
         body.extend(stage.parallel.body.iter().cloned());
+        round_products(&mut body);
         rewrite_stmts(&mut body, &mut |stmt, out| match stmt {
             Stmt::Assign(Place { kind: PlaceKind::Element(_), .. }, value) => {
                 out.push(Stmt::Assign(result.clone(), value));
