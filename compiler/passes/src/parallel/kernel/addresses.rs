@@ -125,7 +125,7 @@ pub fn hold_in_registers(
         return false;
     }
     let mut has_held = false;
-    for region in regions {
+    for region in regions.iter().filter(|region| !survey.in_messages.contains(&region.pointer)) {
         let (pointer, element) = (e.place(region.pointer).load(), e.deref(e.place(region.pointer)).ty);
         let accesses = || survey.accesses_of(region.pointer);
         let Some(store) = accesses().find(|access| access.kind == Use::Store && !access.loops.is_empty()) else {

@@ -59,7 +59,7 @@ pub fn plan(types: &Types, survey: &Survey, regions: &[Region], total: &Expr) ->
             _ => None,
         });
         let Some(first @ Some(((update, combine), ty))) = updates.next() else { continue };
-        if updates.all(|other| other == first) {
+        if updates.all(|other| other == first) && !survey.in_messages.contains(&region.pointer) {
             let [start, bytes] = region.extent.clone();
             test.require(start.equals(0));
             test.require(bytes.over(types.size(ty) as i64).below(total.over(ITERATIONS_PER_COUNTER)));

@@ -54,6 +54,8 @@ pub struct Survey {
     /// Threads may learn of each other's progress, by fences or the results of atomics.
     pub communicates: bool,
     pub has_loops: bool,
+    /// The regions that an iteration uses on its way to a halt, which `accesses` leaves out.
+    pub in_messages: FxHashSet<Local>,
     /// The invariant number of values that a position takes.
     pub extents: FxHashMap<Local, Expr>,
     pub definitions: Definitions,
@@ -241,8 +243,13 @@ impl Survey {
                 self.access(types, &target, Use::Atomic(*intrinsic, target.ty), context);
                 return args[1..].iter().for_each(|arg| self.expr(types, arg, context));
             }
-            // What a failing iteration does on its way out is never seen.
+            // Of what a failing iteration does on its way out, only the message is seen.
             Stmt::If { condition, then, otherwise } if otherwise.is_empty() && halts(then) => {
+                walk_nodes(then, &mut |node| {
+                    if let Node::Expr(pointer) = node {
+                        self.in_messages.extend(self.pointer(types, pointer).map(|address| address.region));
+                    }
+                });
                 return self.expr(types, condition, context);
             }
             Stmt::Call { callee: Callee::Function(_), args, .. } => {

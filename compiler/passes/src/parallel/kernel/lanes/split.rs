@@ -144,8 +144,10 @@ impl Splitter<'_, '_> {
     }
 
     fn term(&mut self, value: Expr) -> Place {
-        let is_fixed = matches!(&value.kind, ExprKind::Load(place)
-            if place.root_local().is_some_and(|local| self.survey.definitions.is_fixed(local)));
+        let is_fixed = !Node::Expr(&value).any(&mut |node| match node {
+            Node::Place(Place { kind: PlaceKind::Local(local), .. }) => !self.survey.definitions.is_fixed(*local),
+            _ => matches!(node, Node::Place(Place { kind: PlaceKind::Deref(_), .. })),
+        });
         if let Some(&(_, term)) = self.terms.iter().find(|(known, _)| is_fixed && *known == value) {
             return self.e.place(term);
         }
