@@ -95,6 +95,14 @@ fn arrays(footprint: &Footprint) -> Vec<Term> {
     arrays
 }
 
+/// Whether a loop is a sliver of another along some axis, as one row is of a column.
+fn is_thinner(facts: &Facts, own: &Footprint, other: &Footprint) -> bool {
+    own.extents.iter().zip(&other.extents).any(|(&own, &other)| {
+        let [own, other] = [own, other].map(|extent| facts.terms.as_int(extent));
+        own.is_some_and(|own| other.is_none_or(|other| other.saturating_sub(own) > MAX_SHIFT as i64))
+    })
+}
+
 fn plan(facts: &Facts, items: &[Item], first: usize, second: usize) -> Result<Plan, String> {
     let (a, b) = (check_alone(&items[first])?, check_alone(&items[second])?);
     let (early, late) = (&items[first].footprint, &items[second].footprint);
@@ -110,6 +118,8 @@ fn plan(facts: &Facts, items: &[Item], first: usize, second: usize) -> Result<Pl
     let shifts = shifts(facts, early, late)?;
     let coincide = early.extents == late.extents && shifts.iter().all(|&shift| shift == 0);
     require(coincide || shared > 0, "they share no array, and may differ in shape")?;
+    let crosses = is_thinner(facts, early, late) && is_thinner(facts, late, early);
+    require(!crosses, "a loop that covered both would be far larger than either")?;
 
     let mut following = vec![early];
     let mut follows = Vec::new();

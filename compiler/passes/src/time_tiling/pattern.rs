@@ -10,7 +10,7 @@ use steeple_ir::*;
 use crate::dependence::{CHECK, Facts, Footprint, Item, REMOTE_COPY, Subscript, Term, Touch, purpose};
 use crate::emit::Operand;
 use crate::fusion::{cost, is_ordinary};
-use crate::parallel::access::{Definitions, Root};
+use crate::parallel::access::{Definitions, Root, pointer_kind};
 
 /// By rank, the furthest neighbour along any axis that leaves a lane enough registers.
 const MAX_RADII: [u64; 3] = [2, 2, 1];
@@ -185,6 +185,9 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
         let mut swept = footprint.touches.iter().filter(|it| it.identity == source || it.identity == target);
         let may_be_swept = !is_swept && swept.any(|array| facts.may_alias(touch, array));
         require(touch.is_whole_array() || !(is_swept || may_be_swept), "it uses a slice of an array that it changes")?;
+        // The host reads every array's shape, whatever the sweep's own conditions.
+        let may_be_absent = is_in_object(facts.e.types(), &touch.view) && is_conditional(&parallel.body, element);
+        require(!may_be_absent, "it reads an array of an object that may be nil")?;
         reaches.push(Reach { view: touch.view.clone(), spans: starts.into_iter().zip(counts).collect(), may_be_swept });
         if is_swept {
             require(touch.is_write || touch.identity == source, "the sweep reads the array that it writes")?;
@@ -205,6 +208,32 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
     let extents = parallel.axes.iter().map(|axis| axis.extent.clone()).collect();
     let origin = reaches[0].spans.iter().map(|(start, _)| start.clone()).collect();
     Ok(Stage { parallel: parallel.clone(), extents, origin, neighbours, reaches })
+}
+
+/// Whether the way to an array passes through an object other than its header.
+fn is_in_object(types: &Types, view: &View) -> bool {
+    let mut objects = 0;
+    Node::Place(&view.layout).walk(&mut |node| {
+        if let Node::Place(Place { kind: PlaceKind::Deref(pointer), .. }) = node {
+            objects += usize::from(pointer_kind(types, pointer.ty) == Some(PointerKind::Object));
+        }
+    });
+    objects > 1
+}
+
+fn is_conditional(body: &Block, element: &Element) -> bool {
+    let is_element =
+        |node: Node| matches!(node, Node::Place(Place { kind: PlaceKind::Element(it), .. }) if **it == *element);
+    let mut found = false;
+    for stmt in body {
+        stmt.for_each_block(|inner| walk_nodes(inner, &mut |node| found |= is_element(node)));
+    }
+    walk_nodes(body, &mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Select(_, then, otherwise), .. }) = node {
+            found |= [then, otherwise].iter().any(|arm| Node::Expr(arm).any(&mut |node| is_element(node)));
+        }
+    });
+    found
 }
 
 fn may_fail(types: &Types, body: &Block) -> bool {
