@@ -137,6 +137,7 @@ impl Checker<'_> {
                 defaults = Some(self.within(scope, |c| c.bind_receiver(&procedure, this).map(|()| c.scope))?);
             }
         }
+        let mut domain_checks = Vec::new();
         for (formal, slot) in procedure.formals().iter().zip(&found.slots) {
             let mut given: Vec<(Value, Ty)> =
                 slot.iter().map(|&at| (call.args[at].value.clone(), found.fits[at].formal)).collect();
@@ -158,11 +159,15 @@ impl Checker<'_> {
             if let Some(scope) = defaults {
                 let value = if formal.variadic.is_some() { pack(values) } else { values.remove(0) };
                 if let Some(domain) = checked_domain(formal) {
-                    let domain = self.within(scope, |c| c.expr(domain).and_then(|domain| c.as_domain(domain)))?;
-                    self.hook("_checkFormalDomain", vec![value.clone().borrowed(), domain])?;
+                    domain_checks.push((scope, value.clone().borrowed(), domain));
                 }
                 self.within(scope, |c| c.bind_formal(formal, value))?;
             }
+        }
+        // Last, since a formal's domain may name a later formal.
+        for (scope, array, domain) in domain_checks {
+            let domain = self.within(scope, |c| c.expr(domain).and_then(|domain| c.as_domain(domain)))?;
+            self.hook("_checkFormalDomain", vec![array, domain])?;
         }
         self.pass_captures(id, &mut arguments)?;
         Ok(arguments)
