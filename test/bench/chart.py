@@ -10,7 +10,7 @@ import sys
 import matplotlib.pyplot as plt
 
 # In the order of compare.py's columns, after plain CUDA's.
-SERIES = [("Hand-tuned CUDA", "#76b900"), ("XLA", "#9e9e9e"), ("Steeple", "#1f5fbf")]
+SERIES = [("Tuned CUDA", "#76b900"), ("XLA", "#9e9e9e"), ("Steeple", "#1f5fbf")]
 NAME_WIDTH = 28
 BAR = 0.27
 

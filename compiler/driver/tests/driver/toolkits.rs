@@ -122,7 +122,7 @@ fn a_missing_cub_is_named_with_a_way_to_do_without() {
     let root = add_ptxas(&sandbox, "sdk", "12.4");
     add_headers(&sandbox, "sdk/include", 12040);
     for part in ["bin/fatbinary", "lib/libcudart_static.a", "nvvm/libdevice/libdevice.10.bc"] {
-        sandbox.write(&format!("sdk/{part}"), "");
+        sandbox.write(format!("sdk/{part}"), "");
     }
     let compile = |flags| run(bare(&sandbox, &format!("a.chpl --gpu-arch=sm_90 {flags}")).env("CHPL_CUDA_PATH", &root));
     compile("").fails().says("has no cub/cub.cuh").says("-sgpuUseCub=false");

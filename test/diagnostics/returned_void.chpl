@@ -1,0 +1,3 @@
+proc nothingBack() { }
+proc run(): real { return nothingBack(); } // error
+const check = run();
