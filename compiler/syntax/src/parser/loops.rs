@@ -99,7 +99,12 @@ impl Parser<'_> {
             return Ok(Vec::new());
         }
         self.expect(Kind::OpenParen, "after 'with'")?;
-        self.items_until(Kind::CloseParen, "a task intent", Self::task_intent)
+        let intents = self.items_until(Kind::CloseParen, "a task intent", Self::task_intent)?;
+        let mut named = std::collections::HashSet::new();
+        match intents.iter().map(|intent| intent.name).find(|name| !named.insert(name.symbol)) {
+            Some(name) => Err(self.error(name.span, format!("'{}' appears twice in this 'with' clause", name.symbol))),
+            None => Ok(intents),
+        }
     }
 
     fn task_intent(&mut self) -> Parsed<TaskIntent> {
