@@ -38,6 +38,8 @@ pub struct Body {
     pub last_mentions: FxHashMap<Span, Local>,
     /// The last mention in the text of each variable that owns something; deferred if any of its mentions is.
     pub final_mentions: FxHashMap<Local, Mention>,
+    /// How many frames enclose the declaration of each named variable.
+    pub depths: FxHashMap<Local, usize>,
     /// The cleanups that moves have cancelled on this side of a conditional, with their frames and positions.
     pub released: Vec<(usize, usize, Cleanup)>,
     /// The `outer` locals of `On` frames that something reads.
@@ -144,6 +146,7 @@ impl Body {
             last_mentions: FxHashMap::default(),
             block_mentions: FxHashMap::default(),
             final_mentions: FxHashMap::default(),
+            depths: FxHashMap::default(),
             released: Vec::new(),
             wanted_locales: Vec::new(),
             out_formals: Vec::new(),
@@ -304,7 +307,9 @@ impl Checker<'_> {
     pub fn speculate<T>(&mut self, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
         let frames = replace(&mut self.body.frames, vec![Frame { kind: FrameKind::HaltOnError, cleanups: Vec::new() }]);
         let saved = (take(&mut self.body.block), self.body.diverged, self.scope, take(&mut self.body.gpu));
+        self.speculations += 1;
         let result = check(self);
+        self.speculations -= 1;
         self.body.frames = frames;
         (self.body.block, self.body.diverged, self.scope, self.body.gpu) = saved;
         result

@@ -23,8 +23,14 @@ pub struct Checker<'a> {
     pub loader: &'a mut dyn ModuleLoader,
     pub options: &'a Options,
     pub program: Program,
-    /// Warnings, and syntax errors before the last.
+    /// Warnings, and errors before the last.
     pub diagnostics: Vec<Diagnostic>,
+    /// How many statements have been skipped for their errors.
+    pub recoveries: usize,
+    /// How many enclosing checks want only an answer, so that an error may be no fault.
+    pub speculations: usize,
+    /// By the name in the declaration that each is about.
+    pub notices: FxHashMap<Span, crate::names::Notice>,
 
     pub scopes: IndexVec<ScopeId, Scope>,
     pub modules: IndexVec<ModuleId, Module>,
@@ -55,6 +61,7 @@ pub struct Checker<'a> {
     /// The procedures that are used as values, with their signatures; a value is its position, from 1.
     pub procedure_values: Vec<(ProcId, Ty)>,
     pub dispatchers: Vec<Dispatcher>,
+    pub interfaces: FxHashMap<Symbol, (&'static steeple_syntax::ast::Interface, ScopeId)>,
     pub implementations: Vec<Implementation>,
     /// The run-time configs, numbered as the runtime knows them.
     pub configs: Vec<VariableId>,
@@ -96,6 +103,10 @@ impl<'a> Checker<'a> {
             options,
             program: Program::default(),
             diagnostics: Vec::new(),
+            recoveries: 0,
+            speculations: 0,
+            notices: FxHashMap::default(),
+            interfaces: FxHashMap::default(),
             scopes: IndexVec::from_iter([Scope::default()]),
             modules: IndexVec::new(),
             top_modules: FxHashMap::default(),

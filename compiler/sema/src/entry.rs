@@ -27,8 +27,19 @@ impl Checker<'_> {
         let (main_module, main) = self.choose_main(&named, files)?;
         let mut order = Vec::new();
         self.order_modules(main_module, &mut Vec::new(), &mut order)?;
-        self.emit_entry(&order, main)?;
-        while self.write_drop_functions()? | self.write_dispatchers()? {}
+        let drop_statics = self.program.functions.push(self.body.function.clone());
+        self.emit_entry(&order, main, drop_statics)?;
+        // Each of these may reach code that gives the others more to write.
+        let mut statics = None;
+        loop {
+            let wrote = self.write_drop_functions()? | self.write_dispatchers()?;
+            if statics.replace(self.statics.len()) != Some(self.statics.len()) {
+                self.program.functions[drop_statics] =
+                    self.in_new_body("drop statics", self.span, Self::drop_static_variables)?;
+            } else if !wrote {
+                break;
+            }
+        }
         let is_known = |name: &str| self.variables.indices().any(|id| self.is_setting_for(name, id));
         if let Some((name, _)) = self.options.settings.iter().find(|(name, _)| !is_known(name)) {
             return Err(Box::new(Diagnostic::error(
@@ -69,7 +80,12 @@ impl Checker<'_> {
         }
     }
 
-    fn emit_entry(&mut self, order: &[ModuleId], main: Option<ProcId>) -> Check<()> {
+    fn emit_entry(
+        &mut self,
+        order: &[ModuleId],
+        main: Option<ProcId>,
+        drop_statics: steeple_ir::FunctionId,
+    ) -> Check<()> {
         let is_config = |c: &Self, id| {
             let variable: &crate::names::ModuleVariable = &c.variables[id];
             let is_run = c.module_of(variable.scope).is_some_and(|module| order.contains(&module));
@@ -87,7 +103,7 @@ impl Checker<'_> {
                 c.emit(Stmt::Assign(c.local(status), result));
             }
             c.hook("_joinProgram", Vec::new())?;
-            c.drop_static_variables()?;
+            c.emit(Stmt::Call { result: None, callee: steeple_ir::Callee::Function(drop_statics), args: Vec::new() });
             c.unwind(0)
         })?;
         self.body.frames[0].cleanups.clear();

@@ -11,6 +11,7 @@ mod limits;
 mod loops;
 mod names;
 mod objects;
+mod recovery;
 mod stmts;
 mod types;
 mod value;
@@ -48,6 +49,8 @@ pub struct Options {
     pub main_module: Option<String>,
     /// Treat every module as a prototype, in which an unhandled error halts.
     pub permit_unhandled_errors: bool,
+    pub lifetime_checking: bool,
+    pub warn_unstable: bool,
     /// Emit `Stmt::Line`.
     pub line_markers: bool,
 }
@@ -63,15 +66,9 @@ pub struct Checked {
 /// Parses and checks `files` and the modules that they use. Needs a thread with `STACK_SIZE` bytes of stack.
 pub fn check(files: &[FileId], sources: &mut SourceMap, loader: &mut dyn ModuleLoader, options: &Options) -> Checked {
     let mut checker = checker::Checker::new(sources, loader, options);
-    let outcome = checker.check_program(files);
-    let mut diagnostics = checker.diagnostics;
-    match outcome {
-        Ok(main_file) => Checked { program: Some(checker.program), main_file: Some(main_file), diagnostics },
-        Err(error) => {
-            diagnostics.push(*error);
-            Checked { program: None, main_file: None, diagnostics }
-        }
-    }
+    let main_file = checker.check_program(files).map_err(|error| checker.report(*error)).ok();
+    let main_file = main_file.filter(|_| checker.recoveries == 0);
+    Checked { program: main_file.map(|_| checker.program), main_file, diagnostics: checker.diagnostics }
 }
 
 /// Enough for the deepest nesting and instantiation that the limits allow.

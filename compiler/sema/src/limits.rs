@@ -13,3 +13,5 @@ pub const MAX_PARAM_STRING_BYTES: usize = 16 << 20;
 /// The iterations of one param loop, and of all that a program unrolls.
 pub const MAX_UNROLLED: i128 = 100_000;
 pub const MAX_UNROLLED_IN_ALL: usize = 1_000_000;
+/// Checking stops at this many errors.
+pub const MAX_ERRORS: usize = 20;

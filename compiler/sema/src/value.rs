@@ -34,6 +34,8 @@ pub struct Operand {
     pub access: Access,
     /// The temporary or expiring variable that owns it, so that it can be moved rather than copied.
     pub owner: Option<Local>,
+    /// The variable whose end frees it or, for a borrow, its object; `None` if that is not known.
+    pub lender: Option<Local>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,11 +124,11 @@ impl Param {
 
 impl Operand {
     pub fn rvalue(expr: Expr, ty: Ty) -> Operand {
-        Operand { ty, expr, access: Access::Frozen, owner: None }
+        Operand { ty, expr, access: Access::Frozen, owner: None, lender: None }
     }
 
     pub fn at(place: Place, ty: Ty, access: Access) -> Operand {
-        Operand { ty, expr: place.load(), access, owner: None }
+        Operand { ty, expr: place.load(), access, owner: None, lender: None }
     }
 
     pub fn place(&self) -> Option<&Place> {
@@ -138,6 +140,10 @@ impl Operand {
 
     pub fn borrowed(self) -> Operand {
         Operand { owner: None, ..self }
+    }
+
+    pub fn lent_by(self, lender: Option<Local>) -> Operand {
+        Operand { lender, ..self }
     }
 
     pub fn with_access(self, access: Access) -> Operand {

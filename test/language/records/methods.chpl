@@ -70,3 +70,8 @@ var car = new Car(new Engine()), path: Path;
 car.power += 10;
 for i in 1..path.size do path[i] = i * i;
 writeln((car.power, car.start(), car.describe(), (new Starter()).go(), for step in path do step));
+
+// Forwarding serves the type as well as its values.
+record Meters { proc type symbol do return "m"; proc type of(length: real) do return length: string + symbol; }
+record Distance { forwarding var unit: Meters; }
+writeln(Distance.symbol, " ", Distance.of(2.5));

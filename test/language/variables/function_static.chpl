@@ -42,3 +42,10 @@ proc first(n: int) throws {
 }
 try { first(-1); } catch e { writeln(e.message()); }
 writeln(first(5), " ", first(6));
+
+// Only a call through the parent class reaches this one.
+record Farewell { proc deinit() { writeln("farewell"); } }
+class Base { proc visit() {} }
+class Derived: Base { override proc visit() { @functionStatic var last: Farewell; } }
+const visitor: owned Base = new Derived();
+visitor.visit();

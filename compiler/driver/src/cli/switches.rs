@@ -18,6 +18,8 @@ const PAIRS: &[(&str, &str)] = &[
     ("codegen", "Go on after checking [default: on]"),
     ("debug", "Like -g, and leave host code unoptimised unless -O is given"),
     ("warnings", "Show warnings [default: on]"),
+    ("warn-unstable", "Warn of each use of a symbol marked @unstable"),
+    ("lifetime-checking", "Refuse borrows that outlive their objects [default: on]"),
     ("detailed-errors", "Show source text and advice with messages [default: on]"),
     ("print-commands", "Show each tool that is run"),
     ("print-passes", "Show the time of each phase"),
@@ -34,7 +36,7 @@ const WITHOUT_EFFECT: &str = "array-view-elision auto-aggregation auto-local-acc
     print-all-candidates print-callgraph print-callstack-on-error print-code-size print-module-files \
     print-search-dirs print-unused-functions privatization remote-serialization remote-value-forwarding \
     remove-copy-calls scalar-replacement stack-checks task-tracking tuple-copy-opt vectorize warn-int-to-uint \
-    warn-unknown-attribute-toolname warn-unstable";
+    warn-unknown-attribute-toolname";
 
 /// Likewise, and they take a value.
 const VALUES_WITHOUT_EFFECT: &str = "atomics aux-filesys comm-substrate explain-call explain-instantiation gasnet-segment gmp home hwloc \

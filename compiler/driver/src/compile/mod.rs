@@ -143,6 +143,8 @@ fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Optio
         environment: target.environment(flags),
         main_module: flags.main_module.clone(),
         permit_unhandled_errors: flags.permit_unhandled_module_errors,
+        lifetime_checking: on("lifetime-checking"),
+        warn_unstable: flags.switches.is_on("warn-unstable"),
         line_markers: true,
     }
 }

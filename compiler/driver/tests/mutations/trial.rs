@@ -61,6 +61,8 @@ impl Trial<'_> {
             environment: environment.map(|(name, value)| (name.into(), value.into())).into(),
             main_module: None,
             permit_unhandled_errors: false,
+            lifetime_checking: true,
+            warn_unstable: false,
             line_markers: true,
         };
         let checked = steeple_sema::check(&[file], &mut sources, &mut Neighbours(self.folder().into()), &options);

@@ -65,6 +65,7 @@ pub struct Arguments {
 impl Checker<'_> {
     pub fn invoke(&mut self, call: &Call, found: &Match) -> Check<Value> {
         let id = found.candidate.procedure;
+        self.give_notice(self.procedures[id].ast.name.span);
         let mut arguments = self.pass_arguments(call, found)?;
         let is_in_loop = !self.procedures[id].is_library && self.is_in_parallel_loop();
         let key = InstanceKey { procedure: id, shapes: arguments.shapes.clone(), is_in_loop };
@@ -149,8 +150,7 @@ impl Checker<'_> {
                         return Ok::<_, Box<_>>((value, ty));
                     }
                     let owned = c.own_as(value, &ty.into())?;
-                    let local = c.declare("", owned.expr.ty, Some(owned.expr));
-                    Ok((c.adopt(local, ty)?.borrowed().with_access(Access::Mutable).into(), ty))
+                    Ok((c.keep("", owned)?.borrowed().with_access(Access::Mutable).into(), ty))
                 })?);
             }
             let passed = given.into_iter().map(|(value, ty)| self.pass(&procedure, formal, value, ty, &mut arguments));
@@ -288,8 +288,7 @@ impl Checker<'_> {
                 } else {
                     self.own_as(actual.clone(), &target)?
                 };
-                let local = self.declare("", initial.expr.ty, Some(initial.expr));
-                let temporary = self.adopt(local, initial.ty)?;
+                let temporary = self.keep("", initial)?;
                 arguments.write_backs.push((actual, temporary.clone()));
                 (Shape::Reference(temporary.ty, Access::Mutable), temporary)
             }
@@ -323,11 +322,8 @@ impl Checker<'_> {
                 (Shape::Value(pointer), Operand::rvalue(data, pointer))
             }
             Intent::Default | Intent::Const | Intent::Ref | Intent::ConstRef => {
-                let value = if value.ty().is_stream() && value.ty() != ty {
-                    self.own(value).and_then(|array| self.temporary(array))?.into()
-                } else {
-                    value
-                };
+                let value =
+                    if value.ty().is_stream() && value.ty() != ty { self.materialise(value)?.into() } else { value };
                 let converted = self.convert(value, ty)?;
                 let converted = if procedure.is_c_facing() { self.decayed(procedure, converted)? } else { converted };
                 let operand = self.operand(converted)?;

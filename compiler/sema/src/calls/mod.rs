@@ -255,8 +255,7 @@ impl Checker<'_> {
                 self.pointee(pointer)
             }
             _ if ty.is_stream() => {
-                let array = self.own(callee)?;
-                let array = self.temporary(array)?;
+                let array = self.materialise(callee)?;
                 self.apply(array.into(), args)
             }
 
@@ -338,8 +337,7 @@ impl Checker<'_> {
         if !ty.is_stream() {
             return Ok(None);
         }
-        let array = self.own(receiver)?;
-        let receiver = Some(self.temporary(array)?.into());
+        let receiver = Some(self.materialise(receiver)?.into());
         self.try_method(&Call { receiver, ..call.clone() })
     }
 

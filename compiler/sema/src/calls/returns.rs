@@ -179,11 +179,8 @@ impl Checker<'_> {
             (None, None) => Ty::ANY.into(),
         };
         let owned = self.own_as(value, &target)?;
-        if owned.ty.management() == Some(Management::Borrowed)
-            && !instance.is_iterator
-            && matches!(owned.place().map(|place| &place.kind), Some(PlaceKind::Local(local)) if self.is_owner(*local))
-        {
-            return self.fail("cannot return a borrow of an object that this procedure owns");
+        if owned.ty.management() == Some(Management::Borrowed) && !instance.is_iterator {
+            self.require_returnable(owned.lender, "this borrow")?;
         }
         self.instances[id].outcome.get_or_insert(Outcome::Value(owned.ty));
         Ok(owned.expr)
@@ -238,6 +235,9 @@ impl Checker<'_> {
             let owned = self.own(operand.into())?;
             self.instances[id].outcome = Some(Outcome::Value(owned.ty));
             return Ok(owned.expr);
+        }
+        if !is_iterator {
+            self.require_returnable(self.lender_of_place(&operand), "this reference")?;
         }
         let access =
             if wants_mutable && operand.access == Access::Mutable { Access::Mutable } else { Access::ReadOnly };

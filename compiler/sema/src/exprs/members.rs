@@ -30,6 +30,11 @@ impl Checker<'_> {
             };
         }
         let base = self.expr(base)?;
+        if let Some(applied) = base.ty().aggregate().filter(|_| !self.notices.is_empty())
+            && let Some(field) = self.fields(applied.decl)?.iter().find(|field| field.name == name)
+        {
+            self.give_notice(field.syntax.span());
+        }
         self.member(base, name)
     }
 
@@ -95,8 +100,7 @@ impl Checker<'_> {
         {
             return Ok(None);
         }
-        let array = self.own(base)?;
-        let array = self.temporary(array)?;
+        let array = self.materialise(base)?;
         self.try_member(array.into(), name)
     }
 
@@ -165,7 +169,7 @@ impl Checker<'_> {
             let locale = self.library_type("locale", Vec::new())?;
             return Ok(self.aggregate_value(locale, vec![id])?.into());
         }
-        if let Some(local) = operand.place().and_then(variable_of) {
+        if let Some(local) = operand.place().and_then(crate::objects::variable_of) {
             let outside = self.body.frames.iter().find_map(|frame| match frame.kind {
                 crate::body::FrameKind::On { first_local, outer } if local.index() < first_local => Some(outer),
                 _ => None,
@@ -179,13 +183,5 @@ impl Checker<'_> {
         }
         let address: Expr = self.address_of(&operand).cast(steeple_ir::Type::RAW);
         self.hook("_localeOfPointer", vec![Value::rvalue(address, Ty::RAW)])
-    }
-}
-
-fn variable_of(place: &steeple_ir::Place) -> Option<steeple_ir::Local> {
-    match &place.kind {
-        steeple_ir::PlaceKind::Local(local) => Some(*local),
-        steeple_ir::PlaceKind::Member(parent, _) | steeple_ir::PlaceKind::Index(parent, _) => variable_of(parent),
-        _ => None,
     }
 }

@@ -125,9 +125,7 @@ impl Checker<'_> {
                     return Err(Box::new(diagnostic));
                 }
                 diagnostic.severity = Severity::Warning;
-                if !self.diagnostics.contains(&diagnostic) {
-                    self.diagnostics.push(diagnostic);
-                }
+                self.report(diagnostic);
                 Value::VOID
             }
             ("param string", [op, Value::Param(param), rest @ ..]) => {

@@ -47,7 +47,7 @@ impl Checker<'_> {
 
     /// A member of a tuple or record, by its position in the IR type.
     pub fn project(&self, whole: &Operand, index: usize, ty: Ty) -> Operand {
-        Operand { ty, expr: self.member_of(whole.expr.clone(), index), access: whole.access, owner: None }
+        Operand { ty, expr: self.member_of(whole.expr.clone(), index), access: whole.access, owner: None, lender: None }
     }
 
     pub fn index_tuple(&mut self, tuple: Value, index: Value) -> Check<Value> {

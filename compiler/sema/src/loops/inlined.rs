@@ -21,6 +21,8 @@ pub struct Consumer {
     scope: ScopeId,
     /// What follows each chunk, if the iterator is a leader.
     followers: Option<Iterand>,
+    /// The loop expressions and promotions between the iterator and the loop, innermost first.
+    maps: Vec<std::rc::Rc<super::Lazy>>,
     gpu: GpuAttributes,
     iterator: InstanceId,
     /// The frames that a `return` in the iterator leaves, and where it goes.
@@ -67,22 +69,36 @@ impl Checker<'_> {
         iterand: &Iterand,
         body: &'static [ast::Stmt],
     ) -> Check<bool> {
+        let (mut iterand, mut maps) = (iterand, Vec::new());
+        while let ([Value::Lazy(lazy)], false) = (&iterand.values[..], iterand.is_zip || header.kind == LoopKind::For)
+            && !lazy.is_serial
+            && lazy.intents.is_none()
+        {
+            maps.insert(0, lazy.clone());
+            iterand = &lazy.iterand;
+        }
         let Some((iterator, followers)) = self.parallel_form(header, iterand, body)? else { return Ok(false) };
         let TyKind::Iterator(id) = iterator.ty.kind() else { return Ok(false) };
         let Some(key) = self.instances[id].key.clone() else { return Ok(false) };
+        // An iterator's calls of itself run within the task that makes them.
         if self.body.consumers.iter().any(|consumer| consumer.iterator == id) {
-            return if header.kind == LoopKind::For {
-                self.unsupported("recursive parallel iterators")
-            } else {
-                Ok(false)
-            };
+            return Ok(false);
         }
         self.nested(|c| {
             c.task_body(&header.intents, true, |c| {
                 c.scopes[c.scope].kind = if header.kind == LoopKind::For { ScopeKind::Block } else { ScopeKind::Task };
                 let exit = (c.body.frames.len(), c.label());
                 let gpu = c.body.gpu.clone();
-                c.body.consumers.push(Consumer { header, body, scope: c.scope, followers, gpu, iterator: id, exit });
+                c.body.consumers.push(Consumer {
+                    header,
+                    body,
+                    scope: c.scope,
+                    followers,
+                    maps,
+                    gpu,
+                    iterator: id,
+                    exit,
+                });
                 let result =
                     c.labelled(exit.1, |c| c.framed(FrameKind::Branch, |c| c.iterator_in_place(&key, &iterator)));
                 c.body.consumers.pop();
@@ -224,8 +240,10 @@ impl Checker<'_> {
         let is_reference =
             matches!(self.instances[consumer.iterator].outcome, Some(crate::calls::Outcome::Reference(..)));
         let mut iteration = |c: &mut Self, index| {
-            c.nested(|c| {
-                c.bind_index(header, index).and_then(|()| c.breakable(None, |c, _| c.iteration(|c| c.block(body))))
+            c.through_maps(&consumer.maps, index, &mut |c, index| {
+                c.nested(|c| {
+                    c.bind_index(header, index).and_then(|()| c.breakable(None, |c, _| c.iteration(|c| c.block(body))))
+                })
             })
         };
         let result = self.within(scope, |c| {
@@ -233,8 +251,7 @@ impl Checker<'_> {
                 value if is_reference => value.map_operands(&mut |operand| c.pin(operand)),
                 value => {
                     let owned = c.own_as(value, &c.outcome(consumer.iterator)?.ty().into())?;
-                    let local = c.declare("", owned.expr.ty, Some(owned.expr));
-                    c.adopt(local, owned.ty)?.borrowed().into()
+                    c.keep("", owned)?.borrowed().into()
                 }
             };
             let Some(Iterand { values, is_zip }) = &consumer.followers else { return iteration(c, value) };

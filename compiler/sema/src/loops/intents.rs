@@ -143,8 +143,7 @@ impl Checker<'_> {
                 (self.initial_value(declared, init.as_ref())?, *storage == Storage::Var)
             }
         };
-        let local = self.declare(&name, owned.expr.ty, Some(owned.expr));
-        let private = self.adopt(local, owned.ty)?;
+        let private = self.keep(&name, owned)?;
         self.bind(name, private.with_access(if is_mutable { Access::Mutable } else { Access::Frozen }).into());
         Ok(())
     }

@@ -37,7 +37,7 @@ impl Checker<'_> {
             header.map(|(header, scope)| (&header.intents[..], scope)).filter(|(intents, _)| !intents.is_empty());
         // An element that is itself lazy is stored, so that its type says all there is to it.
         let map: Step = Box::new(move |c, index| match map(c, index)? {
-            element if element.ty().is_stream() => c.own(element).and_then(|array| c.temporary(array)).map(Value::from),
+            element if element.ty().is_stream() => c.materialise(element).map(Value::from),
             element => Ok(element),
         });
         let mut element = Value::VOID;

@@ -6,7 +6,7 @@ use steeple_syntax::ast::{self, ExprKind};
 use super::{Iterand, Order, Source};
 use crate::body::FrameKind;
 use crate::calls::Call;
-use crate::checker::{Check, Checker};
+use crate::checker::{Check, Checker, leak};
 use crate::types::{Management, Role, Ty, TyKind};
 use crate::value::{Access, Actual, Operand, Value, positional};
 
@@ -151,8 +151,57 @@ impl Checker<'_> {
             return self.reduce_arrays(op, arrays.clone());
         }
         let element = self.operand_type(&iterand)?;
-        let op = self.reduction_op(op, element)?;
-        self.reduce(&op, iterand, element)
+        let folded = self.reduction_op(op, element)?;
+        if matches!(folded, Op::Builtin(name) if name != "minmax")
+            && !element.is_text()
+            && self.is_led_by_iterator(&iterand)
+        {
+            let total = self.identity(&folded, element).and_then(|identity| self.own(identity))?;
+            let total = self.keep("", total)?;
+            if self.reduce_by_intent(op, &iterand, total.clone().with_access(Access::Mutable))? {
+                return Ok(total.into());
+            }
+        }
+        self.reduce(&folded, iterand, element)
+    }
+
+    /// The library's collections are cheaper to walk than to share out.
+    fn is_led_by_iterator(&self, iterand: &Iterand) -> bool {
+        match &iterand.values[0] {
+            Value::Lazy(lazy) => self.is_led_by_iterator(&lazy.iterand),
+            first => {
+                first.ty().is_stream()
+                    || first
+                        .ty()
+                        .aggregate()
+                        .is_some_and(|applied| !self.is_library(self.aggregates[applied.decl].ast.name.span))
+            }
+        }
+    }
+
+    /// `forall element in iterand with (op reduce total) do total reduce= element`, if a parallel iterator leads it.
+    fn reduce_by_intent(&mut self, op: &'static ast::Expr, iterand: &Iterand, total: Operand) -> Check<bool> {
+        let span = self.span;
+        let [variable, index] = ["_total", "_element"].map(|name| ast::Name { symbol: name.into(), span });
+        let mention = |name: ast::Name| ast::Expr { kind: ExprKind::Ident(name.symbol), span };
+        let header = Box::leak(Box::new(ast::LoopHeader {
+            kind: ast::LoopKind::Forall,
+            index: Some(ast::Pattern::Name(index)),
+            iterand: mention(index),
+            intents: vec![ast::TaskIntent { name: variable, kind: ast::TaskIntentKind::Reduce(op.clone()) }],
+        }));
+        let kind = ast::StmtKind::Assign { op: "reduce=".into(), target: mention(variable), value: mention(index) };
+        let body = leak(vec![ast::Stmt {
+            kind,
+            span,
+            attributes: Vec::new(),
+            pragmas: Vec::new(),
+            visibility: Default::default(),
+        }]);
+        self.nested(|c| {
+            c.bind(variable.symbol, total.into());
+            c.framed(crate::body::FrameKind::Plain, |c| c.inlined_loop(header, iterand, body))
+        })
     }
 
     /// Element by element; the result is over the domain of the first array.

@@ -52,10 +52,8 @@ impl<'a> Checker<'a> {
             order.kind = None;
         }
         if let Source::Map(lazy, inner) = source {
-            return self.run_over(inner, order, &mut |c, index| {
-                let keep = lazy.filter.as_ref().map_or(Ok(Value::bool(true)), |filter| filter(c, index.clone()))?;
-                c.choose(keep, |c| (lazy.map)(c, index).and_then(|element| visit(c, element)), |_| Ok(()))
-            });
+            return self
+                .run_over(inner, order, &mut |c, index| c.through_maps(std::slice::from_ref(lazy), index, visit));
         }
         if let (Some(kind), Some(extents), true) = (order.kind, source.extents(), source.is_indexable()) {
             self.check_zips(source)?;
@@ -74,6 +72,18 @@ impl<'a> Checker<'a> {
             self.emit(Stmt::Assign(self.local(reduction.result), self.local(reduction.accumulator).load()));
         }
         Ok(())
+    }
+
+    /// Visits the element that `maps`, in turn, make of `index`, unless one filters it out.
+    pub(super) fn through_maps(
+        &mut self,
+        maps: &[std::rc::Rc<super::Lazy>],
+        index: Value,
+        visit: Visit<'_, 'a>,
+    ) -> Check<()> {
+        let Some((lazy, rest)) = maps.split_first() else { return visit(self, index) };
+        let keep = lazy.filter.as_ref().map_or(Ok(Value::bool(true)), |filter| filter(self, index.clone()))?;
+        self.choose(keep, |c| (lazy.map)(c, index).and_then(|element| c.through_maps(rest, element, visit)), |_| Ok(()))
     }
 
     /// `body` may give a scan for the loop.

@@ -85,6 +85,7 @@ impl Checker<'_> {
 
     fn declare_one(&mut self, stmt: &'static ast::Stmt) -> Check<()> {
         let (scope, is_private) = (self.scope, stmt.visibility == Visibility::Private);
+        self.declare_notices(stmt);
         let (name, binding) = match &stmt.kind {
             StmtKind::Use(_) | StmtKind::Import(_) => {
                 self.scopes[scope].pending_uses.push(stmt);

@@ -188,6 +188,14 @@ impl Checker<'_> {
 
     /// The value of a binding that is not a procedure, as seen from the function being emitted.
     pub fn bound_value(&mut self, name: Symbol, binding: Binding, scope: ScopeId) -> Check<Value> {
+        match &binding {
+            Binding::Variable(id) => self.give_notice(self.variables[*id].name.span),
+            Binding::Aggregate(decl) => self.give_notice(self.aggregates[*decl].ast.name.span),
+            Binding::Value(Value::Type(ty, _)) if let crate::types::TyKind::Enum(id) = ty.kind() => {
+                self.give_notice(self.enums[id].ast.name.span)
+            }
+            _ => {}
+        }
         match binding {
             Binding::Value(value) if value.is_static() || self.scopes[scope].body == self.body.id => Ok(value),
             Binding::Value(_) => match self.body.captured.get(&(scope, name)) {
@@ -199,6 +207,7 @@ impl Checker<'_> {
             Binding::Variable(id) => self.module_variable(id),
             Binding::Aggregate(decl) => Ok(self.aggregate_type(decl)?.into()),
             Binding::Uninitialised => self.fail(format!("'{name}' is used before it is initialized")),
+            Binding::Failed(error) => Err(error),
             Binding::Procedures(_) => self.fail(format!("'{name}' is a procedure")),
         }
     }

@@ -4,6 +4,7 @@ mod declare;
 mod lookup;
 mod mentions;
 mod modules;
+mod notices;
 mod uses;
 
 use std::mem::replace;
@@ -16,6 +17,7 @@ pub use declare::{ModuleVariable, VariableId, VariableState, VariableSyntax};
 pub use lookup::Candidate;
 pub use mentions::{Mention, Walker, has_call, mentions, mentions_in_expr};
 pub use modules::{Module, ModuleId};
+pub use notices::Notice;
 use uses::{Import, PendingUse};
 
 use crate::calls::ProcId;
@@ -72,6 +74,8 @@ pub enum Binding {
     Procedures(Vec<ProcId>),
     /// A variable that a later assignment initialises.
     Uninitialised,
+    /// A variable whose declaration has this error.
+    Failed(Box<steeple_syntax::Diagnostic>),
 }
 
 impl Checker<'_> {

@@ -68,6 +68,7 @@ impl Checker<'_> {
             return Ok(modules.clone());
         }
         let statements = self.parse_file(file)?;
+        statements.iter().for_each(|stmt| self.declare_notices(stmt));
         let explicit =
             statements.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Empty)).map(|stmt| match &stmt.kind {
                 StmtKind::Module(module) => Some((module.name, &module.body[..], !module.is_prototype)),

@@ -137,6 +137,7 @@ impl Checker<'_> {
                 }
             };
             let Some(module) = module else { break };
+            self.give_notice(self.modules[module].span);
             found.push((self.modules[module].scope, Value::Module(self.modules[module].scope)));
         }
         Ok(found)

@@ -30,6 +30,7 @@ impl Checker<'_> {
         let Some(applied) = ty.aggregate() else {
             return self.fail(format!("'new' needs a record or class, not '{}'", self.show(ty)));
         };
+        self.give_notice(self.aggregates[applied.decl].ast.name.span);
         let mut made = self.construct(applied, "init", args)?;
         if let Some(class) = made.ty.class() {
             let management = management.or(ty.management()).unwrap_or(Management::Owned);
@@ -73,7 +74,17 @@ impl Checker<'_> {
     pub fn borrow_object(&mut self, object: Value) -> Check<Value> {
         let Some(class) = object.ty().class() else { return Ok(object) };
         let ty: Ty = ClassType { management: Some(Management::Borrowed), ..class }.into();
-        if object.is_type() { Ok(ty.into()) } else { Ok(Value::rvalue(self.operand(object)?.expr, ty)) }
+        if object.is_type() {
+            return Ok(ty.into());
+        }
+        let object = self.operand(object)?;
+        Ok(self.borrow_from(&object, object.expr.clone(), ty))
+    }
+
+    /// `pointer`, which is the object of `source` or nil, as a borrowed or unmanaged `ty`.
+    fn borrow_from(&self, source: &Operand, pointer: Expr, ty: Ty) -> Value {
+        let lender = self.lender_of_object(source).filter(|_| ty.management() == Some(Management::Borrowed));
+        Operand::rvalue(pointer, ty).lent_by(lender).into()
     }
 
     /// `object!`
@@ -90,12 +101,13 @@ impl Checker<'_> {
         if object.is_type() {
             return Ok(unwrapped.into());
         }
-        let mut pointer = self.operand(object)?.expr;
+        let source = self.operand(object)?;
+        let mut pointer = source.expr.clone();
         if ty.is_nilable() && self.options.checks.nil {
             pointer = self.snapshot(pointer);
             self.halt_unless(self.is_set(pointer.clone()), "argument to ! is nil");
         }
-        Ok(Value::rvalue(pointer, unwrapped))
+        Ok(self.borrow_from(&source, pointer, unwrapped))
     }
 
     pub fn cast_object(&mut self, object: Value, pattern: ClassType) -> Check<Value> {
@@ -145,7 +157,7 @@ impl Checker<'_> {
             }
         }
         if !is_managed(to.management) {
-            return Ok(Value::rvalue(pointer, to.into()));
+            return Ok(self.borrow_from(&source, pointer, to.into()));
         }
         let owned = self.own(source.into())?;
         Ok(self.temporary(Operand { ty: to.into(), ..owned })?.into())

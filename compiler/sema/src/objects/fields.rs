@@ -187,12 +187,13 @@ impl Checker<'_> {
             whole = self.pin(whole);
             self.access_union_field(&whole, stored)?;
         }
+        let lender = self.lender_of_object(&whole).filter(|_| stored.ty.class().is_none());
         let whole = if ty.class().is_some() {
             Operand::at(self.object_place(whole.expr, owner)?, ty, Access::Mutable)
         } else {
             whole
         };
-        let field = self.project_field(&whole, stored)?;
+        let field = self.project_field(&whole, stored)?.lent_by(lender);
         Ok(Some(if stored.is_const { field.with_access(Access::Frozen) } else { field }.into()))
     }
 

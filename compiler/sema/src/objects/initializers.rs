@@ -24,6 +24,8 @@ pub struct Construction {
     scope: ScopeId,
     /// The scope that binds the initializer's `this`.
     method: Option<ScopeId>,
+    /// The fields that got their defaults because a later one was initialised.
+    skipped: Vec<usize>,
     has_parent_run: bool,
     is_complete: bool,
 }
@@ -92,6 +94,7 @@ impl Checker<'_> {
             target,
             this,
             values: Vec::new(),
+            skipped: Vec::new(),
             scope,
             method,
             has_parent_run,
@@ -389,8 +392,18 @@ impl Checker<'_> {
         };
         let Some(at) = self.pending_field(name)? else { return Ok(false) };
         let decl = self.construction()?.target.decl;
-        if at < self.construction()?.values.len().max(self.shape(decl)?.inherited) {
+        if self.construction()?.skipped.contains(&at) {
+            let error = self.diagnostic(format!("Field \"{name}\" initialized out of order"));
+            return Err(Box::new(
+                error.help("initialize fields in the order of their declarations, or assign after 'init this'"),
+            ));
+        }
+        let next = self.construction()?.values.len().max(self.shape(decl)?.inherited);
+        if at < next {
             return Ok(false);
+        }
+        if !self.is_library(self.span) {
+            self.construction()?.skipped.extend(next..at);
         }
         if self.body.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. } | FrameKind::Task { .. })) {
             return self.fail(format!("can't initialize field \"{name}\" inside a loop"));

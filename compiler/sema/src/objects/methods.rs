@@ -98,7 +98,7 @@ impl Checker<'_> {
         if let Some(result) = self.try_call(call, &candidates)? {
             return Ok(Some(result));
         }
-        let mut next = receiver.ty().aggregate().filter(|_| !receiver.is_type() && !receiver.ty().is_nilable());
+        let mut next = receiver.ty().aggregate().filter(|_| !receiver.ty().is_generic() && !receiver.ty().is_nilable());
         while let Some(applied) = next {
             for member in &self.aggregates[applied.decl].ast.members {
                 if let Some(result) = self.try_forwarding(member, applied, receiver, call)? {
@@ -131,8 +131,8 @@ impl Checker<'_> {
             _ => None,
         };
         let Some(name) = name else { return Ok(None) };
-        let attempt = |c: &mut Self| {
-            let target = c.inside(c.aggregates[owner.decl].scope, |c| {
+        let target_of = |c: &mut Self, receiver: Value| {
+            c.inside(c.aggregates[owner.decl].scope, |c| {
                 c.scopes[c.scope].kind = ScopeKind::Method;
                 c.bind("this".into(), receiver.clone());
                 match &member.kind {
@@ -143,7 +143,15 @@ impl Checker<'_> {
                     }
                     _ => Ok(Value::VOID),
                 }
-            })?;
+            })
+        };
+        let attempt = |c: &mut Self| {
+            let target = match receiver {
+                Value::Type(ty, _) => {
+                    c.speculate(|c| c.placeholder(*ty).and_then(|value| target_of(c, value)))?.ty().into()
+                }
+                _ => target_of(c, receiver.clone())?,
+            };
             let call = Call { name, receiver: Some(target.clone()), ..call.clone() };
             if call.has_parens { c.try_invoke_member(&call) } else { c.try_member(target, name) }
         };

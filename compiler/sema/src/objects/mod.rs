@@ -7,6 +7,7 @@ mod drops;
 mod elision;
 mod fields;
 mod initializers;
+mod lifetimes;
 mod methods;
 mod ownership;
 mod unions;
@@ -20,6 +21,7 @@ pub use dispatch::Dispatcher;
 pub use drops::Traits;
 pub use fields::{Layout, StoredField};
 pub use initializers::Construction;
+pub use lifetimes::variable_of;
 
 use crate::calls::ProcId;
 use crate::checker::{Check, Checker, leak};
@@ -85,6 +87,7 @@ impl Checker<'_> {
         for member in &ast.members {
             match &member.kind {
                 StmtKind::Function(function) => {
+                    self.declare_notices(member);
                     let method = self.within(scope, |c| c.declare_procedure(function, false, Some(id)))?;
                     if function.kind != ast::FunctionKind::Operator {
                         self.aggregates[id].methods.entry(function.name.symbol).or_default().push(method);

@@ -26,8 +26,18 @@ impl Checker<'_> {
         if self.is_plain(owned.ty)? {
             return Ok(owned.with_access(Access::Frozen));
         }
-        let local = self.declare("", owned.expr.ty, Some(owned.expr));
-        self.adopt(local, owned.ty)
+        self.keep("", owned)
+    }
+
+    /// Stores an owned value in a new local, which the current frame drops.
+    pub fn keep(&mut self, name: &str, owned: Operand) -> Check<Operand> {
+        let stored = self.declare(name, owned.expr.ty, Some(owned.expr));
+        self.adopt(stored, owned.ty)
+    }
+
+    /// A temporary that holds the value; an iterator or a promotion becomes an array.
+    pub fn materialise(&mut self, value: Value) -> Check<Operand> {
+        self.own(value).and_then(|owned| self.temporary(owned))
     }
 
     /// Writes bits to a place that holds no value.

@@ -44,8 +44,7 @@ impl Checker<'_> {
         if self.body.has_activated_field {
             // The value may read the field that is active until then.
             let owned = self.expr(value).and_then(|value| self.own_as(value, &place.ty().into()))?;
-            let local = self.declare("", owned.expr.ty, Some(owned.expr));
-            let value = self.adopt(local, owned.ty)?;
+            let value = self.keep("", owned)?;
             self.body.block.extend(target_effects);
             return self.assign(place, value.into());
         }
@@ -61,7 +60,7 @@ impl Checker<'_> {
         }
         self.body.block.extend(effects);
         match op.as_str() {
-            "=" => self.assign(place, value),
+            "=" => self.require_lasting(&place, &value).and_then(|()| self.assign(place, value)),
             "<=>" => self.swap(place, value),
             "reduce=" => self.reduce_assign(target, place, value),
             _ => self.compound_assign(op, place, value),
@@ -107,8 +106,7 @@ impl Checker<'_> {
                 let values = self.destructure(value, members.len())?.into_iter().map(|member| match member {
                     Value::Data(operand) if !operand.ty.is_array() => {
                         let owned = self.own(operand.into())?;
-                        let local = self.declare("", owned.expr.ty, Some(owned.expr));
-                        Ok(self.adopt(local, owned.ty)?.into())
+                        Ok(self.keep("", owned)?.into())
                     }
                     other => Ok(other),
                 });

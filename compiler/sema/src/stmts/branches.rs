@@ -68,6 +68,16 @@ impl Checker<'_> {
         self.align_initializer(&mut sides)?;
         let moved = self.align_moves(&mut sides);
         let [first, second] = sides;
+        let order = |side: &Side| side.cleanups.iter().flatten().filter_map(Cleanup::owner).collect::<Vec<_>>();
+        let [one, other] = [order(&first), order(&second)];
+        if !first.diverged
+            && !second.diverged
+            && one != other
+            && one.len() == other.len()
+            && one.iter().all(|local| other.contains(local))
+        {
+            return self.fail("the branches of this conditional initialize variables in different orders");
+        }
         self.body.diverged = first.diverged && second.diverged;
         let (cleanups, construction) =
             if first.diverged { (second.cleanups, second.construction) } else { (first.cleanups, first.construction) };

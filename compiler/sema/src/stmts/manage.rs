@@ -45,8 +45,7 @@ impl Checker<'_> {
         Ok(match storage {
             Some(storage @ (Storage::Var | Storage::Const)) => {
                 let owned = self.own(resource)?;
-                let local = self.declare("resource", owned.expr.ty, Some(owned.expr));
-                self.adopt(local, owned.ty)?
+                self.keep("resource", owned)?
                     .with_access(if storage == Storage::Var { Access::Mutable } else { Access::Frozen })
                     .into()
             }

@@ -54,7 +54,8 @@ impl Checker<'_> {
             if self.body.diverged {
                 break;
             }
-            self.at(stmt.span, |c| c.statement(stmt, &statements[at + 1..], None))?;
+            let checked = self.at(stmt.span, |c| c.statement(stmt, &statements[at + 1..], None));
+            checked.or_else(|error| self.recover(stmt, error))?;
         }
         Ok(())
     }
@@ -128,6 +129,7 @@ impl Checker<'_> {
                 let object = self.expr(object)?;
                 self.delete(object)
             }),
+            StmtKind::Implements { .. } | StmtKind::Aggregate(_) => self.check_conformance(stmt),
             StmtKind::InitThis => self.complete_construction(),
             StmtKind::Require(files) => files.iter().try_for_each(|file| self.require(file)),
             StmtKind::Function(function) if matches!(function.linkage, ast::Linkage::Export(_)) => {

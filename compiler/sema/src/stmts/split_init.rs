@@ -225,7 +225,7 @@ impl Checker<'_> {
 
     /// Handles the assignment or `out` argument at `span` if it initialises a variable.
     pub fn split_initialise(&mut self, span: Span, init: impl FnOnce(&mut Self) -> Check<Value>) -> Check<bool> {
-        let Some(SplitVariable { name, syntax, declared, scope, local, .. }) =
+        let Some(SplitVariable { name, syntax, declared, scope, local, depth }) =
             self.body.split_variables.get(&span).cloned()
         else {
             return Ok(false);
@@ -242,7 +242,12 @@ impl Checker<'_> {
             }
             Storage::Var | Storage::Const => {
                 let owned = self.own_as(value, &declared)?;
-                let place = self.set_split_storage(name, scope, local, owned.expr)?;
+                let place = self.set_split_storage(name, scope, local, owned.expr.clone())?;
+                self.body.depths.insert(local, depth + 1);
+                self.require_lasting(
+                    &Operand::at(place.clone(), owned.ty, Access::Mutable).into(),
+                    &owned.clone().into(),
+                )?;
                 let code = self.drop_code(place.clone(), owned.ty)?;
                 self.on_exit_of_split_variable(Cleanup::Code { owner: Some(local), code });
                 Operand::at(

@@ -11,6 +11,7 @@ use crate::names::VariableSyntax;
 use crate::types::Ty;
 use crate::value::{Access, Operand, Value};
 
+#[derive(Clone)]
 pub struct StaticVariable {
     /// An atomic that the library's hooks keep.
     state: Value,
@@ -56,7 +57,7 @@ impl Checker<'_> {
     }
 
     pub fn drop_static_variables(&mut self) -> Check<()> {
-        std::mem::take(&mut self.statics).into_iter().rev().try_for_each(|StaticVariable { state, storage }| {
+        self.statics.clone().into_iter().rev().try_for_each(|StaticVariable { state, storage }| {
             let is_set = self.hook_expr("_hasStatic", vec![state])?;
             self.when(is_set, |c| c.drop_now(&storage))
         })

@@ -158,7 +158,8 @@ impl Checker<'_> {
         }
         let address = self.address_of(&target);
         let pointer = self.new_storage(name, target.ty, address, true)?.load();
-        Ok(restrict(Operand::at(self.deref(pointer), target.ty, target.access)).into())
+        let lender = self.lender_of_place(&target).filter(|_| target.ty.class().is_none());
+        Ok(restrict(Operand::at(self.deref(pointer), target.ty, target.access).lent_by(lender)).into())
     }
 
     /// An owned value for a variable or field with this declared type and initialiser.
@@ -254,8 +255,10 @@ impl Checker<'_> {
             return self.fail("a variable initialized to nil needs a declared type");
         }
         let is_const = syntax.storage == Storage::Const;
+        let lender = owned.lender.filter(|_| owned.ty.management() == Some(Management::Borrowed));
         let place = self.new_storage(name, owned.ty, owned.expr, is_const)?;
         if let steeple_ir::PlaceKind::Local(local) = place.kind {
+            self.body.depths.insert(local, self.body.frames.len());
             if self.adopt(local, owned.ty)?.owner.is_some() {
                 self.note_last_mention(name.symbol, local, rest);
             }
@@ -264,7 +267,7 @@ impl Checker<'_> {
             self.on_exit(crate::body::Cleanup::Code { owner: None, code });
         }
         let variable = Operand::at(place, owned.ty, if is_const { Access::Frozen } else { Access::Mutable });
-        if name.symbol == "_" { Ok(()) } else { self.define_variable(name, variable.into()) }
+        if name.symbol == "_" { Ok(()) } else { self.define_variable(name, variable.lent_by(lender).into()) }
     }
 
     /// A local, or a global for a module's variable.

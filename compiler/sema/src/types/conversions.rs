@@ -152,7 +152,8 @@ impl Checker<'_> {
             TyKind::Class(class) => {
                 let operand = self.operand(value)?;
                 let keeps_ownership = from.management() == class.management;
-                let operand = if keeps_ownership { operand } else { operand.borrowed().read_only() };
+                let lender = self.lender_of_object(&operand);
+                let operand = if keeps_ownership { operand } else { operand.borrowed().read_only().lent_by(lender) };
                 Ok(Operand { ty: to, ..operand }.into())
             }
             TyKind::Signature(_) => Ok(match from.kind() {

@@ -95,10 +95,7 @@ impl Checker<'_> {
                 let ty = Ty::tuple(members.iter().map(|member| member.ty).collect());
                 self.aggregate_value(ty, members.into_iter().map(|member| member.expr).collect())
             }
-            Value::Lazy(_) => {
-                let array = self.own(value)?;
-                self.temporary(array)
-            }
+            Value::Lazy(_) => self.materialise(value),
             Value::Type(ty, _) => self.fail(format!("the type '{}' is used where a value is needed", self.show(ty))),
             Value::Unset(_) => self.fail("this variable is used before it is initialized"),
             Value::Module(_) => self.fail("a module is used where a value is needed"),
