@@ -112,3 +112,23 @@ proc _fillWithDefault(data: c_ptr, count: int) {
     filled += more;
   }
 }
+
+// The domain of the arrays that lie `depth` levels inside this one, for its `.type` and `.eltType`.
+proc _innerDomain(const ref array, param depth: int) {
+  proc within(const ref element, param depth: int) {
+    return if depth == 1 then element._dom else _innerDomain(element, depth - 1);
+  }
+  const header = array._header;
+  if _elementCount(header.layout) > 0 then return within(header.data[0], depth);
+
+  const follower = header.follower: unmanaged _ArrayFollower(header.type, shared _Recipe?)?;
+  if follower != nil && follower!.recipe != nil {
+    var bytes_: (__primitive("size of", array.eltType) / 8) * int;
+    const place = __primitive("address", bytes_): c_ptr(array.eltType);
+    follower!.recipe!.make(place: c_ptr(void));
+    const model = __primitive("take", place.deref());
+    return within(model, depth);
+  }
+  var empty: within(header.data[0], depth).type;
+  return empty;
+}

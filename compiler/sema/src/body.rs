@@ -52,6 +52,8 @@ pub struct Body {
 
     /// The loops whose iterators are being checked in place, outermost first.
     pub consumers: Vec<Consumer>,
+    /// By the name in each user-defined reduce intent.
+    pub reduction_objects: FxHashMap<Span, crate::loops::ReductionObjects>,
     pub is_called_in_loop: bool,
     /// The labels that something breaks to.
     pub targeted: FxHashSet<Label>,
@@ -65,6 +67,8 @@ pub struct Body {
     pub is_updating: bool,
     /// Checking an expression has made a field of a union active.
     pub has_activated_field: bool,
+    /// Only the type of the expression is wanted, so it may change constants.
+    pub is_unevaluated: bool,
 }
 
 #[derive(Clone)]
@@ -152,6 +156,7 @@ impl Body {
             out_formals: Vec::new(),
             requested_block_size: None,
             consumers: Vec::new(),
+            reduction_objects: FxHashMap::default(),
             is_called_in_loop: false,
             targeted: FxHashSet::default(),
             gpu: Default::default(),
@@ -159,6 +164,7 @@ impl Body {
             referenced_span: None,
             is_updating: false,
             has_activated_field: false,
+            is_unevaluated: false,
         }
     }
 }

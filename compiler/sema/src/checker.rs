@@ -44,6 +44,8 @@ pub struct Checker<'a> {
     pub travelling: FxHashMap<Symbol, Vec<ProcId>>,
     /// The procedures that may change an argument or their receiver, by name.
     pub mutators: FxHashMap<Symbol, Vec<ProcId>>,
+    /// The names of the procedures outside the library.
+    pub user_procedures: rustc_hash::FxHashSet<Symbol>,
     pub aggregates: IndexVec<AggregateId, Aggregate>,
     pub enums: IndexVec<EnumId, Enum>,
 
@@ -116,6 +118,7 @@ impl<'a> Checker<'a> {
             procedures: IndexVec::new(),
             travelling: FxHashMap::default(),
             mutators: FxHashMap::default(),
+            user_procedures: Default::default(),
             aggregates: IndexVec::new(),
             enums: IndexVec::new(),
             instances: IndexVec::new(),

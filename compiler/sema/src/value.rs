@@ -189,6 +189,11 @@ impl Value {
         matches!(self, Value::Type(..))
     }
 
+    /// Those that a type carries.
+    pub fn domains(&self) -> &[Operand] {
+        if let Value::Type(_, domains) = self { domains } else { &[] }
+    }
+
     pub fn param(&self) -> Option<Param> {
         match self {
             Value::Param(param) => Some(*param),

@@ -349,6 +349,16 @@ pub struct Formal {
     pub variadic: Option<Option<Expr>>,
 }
 
+impl Formal {
+    /// `None` if it is a tuple of names.
+    pub fn name(&self) -> Option<Symbol> {
+        match self.pattern {
+            Pattern::Name(name) => Some(name.symbol),
+            Pattern::Tuple(..) => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AggregateKind {
     Record,

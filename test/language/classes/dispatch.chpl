@@ -80,3 +80,13 @@ class Printer {
 class Plotter: Printer { override proc show(x: real) do return "plotter real"; }
 var printer: owned Printer = new Plotter();
 writeln(printer.show(1), ", ", printer.show(1.0));
+
+// An override's defaults replace those of the method that the call names.
+class Greeter { proc greet(times = 1, word = "hello") { writeln(word * times); } }
+class Loud: Greeter {
+  const mark = "!";
+  override proc greet(times = 2, word = "HEY" + mark * times) { writeln(word * times); }
+}
+class Louder: Loud { }
+const greeters: [0..2] owned Greeter = [new Greeter(), new Loud(): Greeter, new Louder(): Greeter];
+for greeter in greeters { greeter.greet(); greeter.greet(1); greeter.greet(word="x"); }

@@ -39,3 +39,10 @@ forall i in Digits.domain with (var Scratch: [1..2] int, const base = 10, in see
   Digits[i] = base + (+ reduce Scratch);
 }
 writeln(Digits, " ", seed);
+
+// The loop has its own copy of an outer scalar, whatever a procedure does to the original.
+var level = 0;
+proc raise() { level = 5; }
+var highest = -1;
+forall i in 1..1 with (max reduce highest) { raise(); highest = level; }
+writeln(highest, " ", level);

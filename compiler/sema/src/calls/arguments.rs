@@ -103,6 +103,12 @@ impl Checker<'_> {
         for (actual, temporary) in arguments.write_backs {
             self.assign(actual, temporary.into())?;
         }
+        if self.procedures[id].is_library
+            && !self.is_library(self.span)
+            && call.receiver.as_ref().is_some_and(|this| this.ty().is_array() && !this.is_mutable())
+        {
+            result = result.map_operands(&mut Operand::read_only);
+        }
         // A slice may be changed if the array that it views may.
         if let Value::Data(slice) = &mut result
             && slice.ty.role() == Role::Slice
@@ -132,9 +138,11 @@ impl Checker<'_> {
         let needs_scope = found.slots.iter().any(Vec::is_empty)
             || procedure.formals().iter().any(|formal| checked_domain(formal).is_some());
         let mut defaults = needs_scope.then(|| self.new_scope(procedure.scope));
+        let mut earlier = Vec::new();
         if let (Some(this), Some(fit)) = (&call.receiver, found.receiver) {
             let this = self.pass_receiver(&procedure, this.clone(), fit.formal, &mut arguments)?;
             if let Some(scope) = defaults {
+                earlier.push(this.clone().borrowed());
                 defaults = Some(self.within(scope, |c| c.bind_receiver(&procedure, this).map(|()| c.scope))?);
             }
         }
@@ -144,7 +152,9 @@ impl Checker<'_> {
                 slot.iter().map(|&at| (call.args[at].value.clone(), found.fits[at].formal)).collect();
             if let (Some(default), Some(scope), true) = (&formal.default, defaults, slot.is_empty()) {
                 given.push(self.within(scope, |c| {
-                    let (declared, value) = (c.declared_type(formal, &procedure)?, c.expr(default)?);
+                    let declared = c.declared_type(formal, &procedure)?;
+                    let overridden = if call.is_virtual { c.virtual_default(id, &earlier, declared)? } else { None };
+                    let value = overridden.map_or_else(|| c.default_of(formal, default), Ok)?;
                     let ty = c.defaulted_type(&value, declared)?;
                     if !super::is_changed(formal) || value.is_mutable() {
                         return Ok::<_, Box<_>>((value, ty));
@@ -161,6 +171,7 @@ impl Checker<'_> {
                 if let Some(domain) = checked_domain(formal) {
                     domain_checks.push((scope, value.clone().borrowed(), domain));
                 }
+                earlier.push(value.clone().borrowed());
                 self.within(scope, |c| c.bind_formal(formal, value))?;
             }
         }
@@ -192,6 +203,7 @@ impl Checker<'_> {
                     && ty.class().is_none()
                     && this.access != Access::Mutable
                     && !self.is_temporary(&this)
+                    && !self.body.is_unevaluated
                 {
                     return self.fail(format!(
                         "const actual is passed to 'ref' formal 'this' of {}()",
@@ -352,13 +364,10 @@ impl Checker<'_> {
     fn require_mutable(&self, value: &Value, procedure: &Procedure, formal: &ast::Formal) -> Check<()> {
         let is_temporary_array =
             matches!(value, Value::Data(operand) if operand.owner.is_some() && operand.ty.is_array());
-        if value.is_mutable() || is_temporary_array {
+        if value.is_mutable() || is_temporary_array || self.body.is_unevaluated {
             return Ok(());
         }
-        let name = match &formal.pattern {
-            ast::Pattern::Name(name) => name.symbol,
-            ast::Pattern::Tuple(..) => Default::default(),
-        };
+        let name = formal.name().unwrap_or_default();
         let intent = format!("{:?}", formal.intent).to_lowercase();
         self.fail(format!("const actual is passed to '{intent}' formal '{name}' of {}()", procedure.ast.name.symbol))
     }

@@ -41,6 +41,8 @@ pub struct Instance {
     pub argument_types: Vec<Type>,
     /// Of its `out` formals, once it has returned somewhere.
     pub out_types: Vec<Ty>,
+    /// For a loop expression, the type of its domain, to which its first argument points.
+    pub domain: Option<Ty>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,6 +77,7 @@ impl Instance {
             takes_site: true,
             argument_types: Vec::new(),
             out_types: Vec::new(),
+            domain: None,
         }
     }
 }
@@ -202,10 +205,7 @@ impl Checker<'_> {
     pub fn receive_formals(&mut self, key: &InstanceKey) -> Check<()> {
         let procedure = self.procedures[key.procedure];
         self.scope = self.new_scope(procedure.scope);
-        let formal_names = procedure.formals().iter().map(|formal| match formal.pattern {
-            ast::Pattern::Name(name) => name.symbol.as_str(),
-            ast::Pattern::Tuple(..) => "tuple",
-        });
+        let formal_names = procedure.formals().iter().map(|formal| formal.name().map_or("tuple", |name| name.as_str()));
         let names = procedure.is_method().then_some("this").into_iter().chain(formal_names);
         let values = names.zip(&key.shapes).map(|(name, shape)| self.receive_argument(name, shape));
         let values = values.collect::<Check<Vec<_>>>()?;

@@ -42,18 +42,11 @@ pub enum Mismatch {
 
 type Attempt<T> = Check<Result<T, Mismatch>>;
 
-fn formal_name(formal: &ast::Formal) -> Option<steeple_syntax::Symbol> {
-    match formal.pattern {
-        Pattern::Name(name) => Some(name.symbol),
-        Pattern::Tuple(..) => None,
-    }
-}
-
 fn map_actuals(call: &Call, formals: &'static [ast::Formal]) -> Result<Vec<Vec<usize>>, Mismatch> {
     let mut slots = vec![Vec::new(); formals.len()];
     let mut unnamed = Vec::new();
     for (at, arg) in call.args.iter().enumerate() {
-        match arg.name.map(|name| formals.iter().position(|formal| formal_name(formal) == Some(name))) {
+        match arg.name.map(|name| formals.iter().position(|formal| formal.name() == Some(name))) {
             Some(Some(formal)) if slots[formal].is_empty() => slots[formal].push(at),
             Some(_) => return Err(Mismatch::UnknownName(at)),
             None => unnamed.push(at),
@@ -129,7 +122,7 @@ impl Checker<'_> {
                 values.push(self.stand_in(value, fit.formal, formal.intent)?);
             }
             if let Some(default) = formal.default.as_ref().filter(|_| slot.is_empty()) {
-                values.push(self.default_stand_in(default, declared, formal.intent)?);
+                values.push(self.default_stand_in(formal, default, declared)?);
             }
             if let Some(Some(count)) = &formal.variadic
                 && !matches!(count.kind, ExprKind::Query(_))
@@ -196,7 +189,13 @@ impl Checker<'_> {
             })
         })?;
         let pattern = match declared.class() {
-            Some(class) if procedure.ast.this_intent == Intent::Type => ClassType { nilable: None, ..class }.into(),
+            Some(class)
+                if procedure.ast.this_intent == Intent::Type
+                    || procedure.ast.formals.is_none()
+                        && matches!(procedure.ast.return_intent, Intent::Param | Intent::Type) =>
+            {
+                ClassType { nilable: None, ..class }.into()
+            }
             Some(class) if class.management.is_none() => {
                 ClassType { management: Some(Management::Borrowed), ..class }.into()
             }
@@ -339,11 +338,31 @@ impl Checker<'_> {
         }
     }
 
-    fn default_stand_in(&mut self, default: &'static ast::Expr, declared: Ty, intent: Intent) -> Check<Value> {
+    /// An array formal may default to the value of each element.
+    pub fn default_of(&mut self, formal: &'static ast::Formal, default: &'static ast::Expr) -> Check<Value> {
+        let value = self.expr(default)?;
+        match &formal.ty {
+            Some(ty @ ast::Expr { kind: ExprKind::Loop { .. }, .. })
+                if !crate::types::has_query(ty) && !value.ty().is_array() && !value.is_type() =>
+            {
+                let array = self.type_expr(ty).and_then(|ty| self.own_as(value, &ty))?;
+                Ok(self.temporary(array)?.into())
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn default_stand_in(
+        &mut self,
+        formal: &'static ast::Formal,
+        default: &'static ast::Expr,
+        declared: Ty,
+    ) -> Check<Value> {
+        let intent = formal.intent;
         if !declared.is_generic() && !matches!(intent, Intent::Type | Intent::Param) {
             return self.placeholder(declared);
         }
-        let value = self.expr(default)?;
+        let value = self.default_of(formal, default)?;
         let formal = self.defaulted_type(&value, declared)?;
         self.stand_in(&value, formal, intent)
     }
@@ -359,7 +378,7 @@ impl Checker<'_> {
     }
 
     pub fn explain(&self, mismatch: Mismatch, call: &Call) -> String {
-        let spelling = |formal| formal_name(formal).map_or("(...)", |name| name.as_str());
+        let spelling = |formal: &ast::Formal| formal.name().map_or("(...)", |name| name.as_str());
         let name = |formal| format!("'{}'", spelling(formal));
         match mismatch {
             Mismatch::Form => "it differs in having parentheses or a receiver".into(),

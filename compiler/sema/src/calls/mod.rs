@@ -59,9 +59,7 @@ pub fn is_changed(formal: &ast::Formal) -> bool {
 /// The formal that takes the argument at position `at`, if the earlier ones are positional.
 pub fn formal_for(formals: &'static [ast::Formal], at: usize, arg: &ast::Arg) -> Option<&'static ast::Formal> {
     match arg.name {
-        Some(name) => {
-            formals.iter().find(|formal| matches!(formal.pattern, ast::Pattern::Name(own) if own.symbol == name.symbol))
-        }
+        Some(name) => formals.iter().find(|formal| formal.name() == Some(name.symbol)),
         None => formals.get(at).or(formals.last().filter(|last| last.variadic.is_some())),
     }
 }
@@ -177,7 +175,11 @@ impl Checker<'_> {
         };
         let args =
             args.iter().enumerate().map(|(at, arg)| (arg.name.map(|name| name.symbol), &arg.value, changes(at, arg)));
-        self.evaluate_in_order(args.collect::<Vec<_>>().into_iter())
+        let actuals = self.evaluate_in_order(args.collect::<Vec<_>>().into_iter())?;
+        if !self.user_procedures.contains(&name) || self.is_library(self.span) {
+            return Ok(actuals);
+        }
+        actuals.into_iter().map(|actual| Ok(Actual { value: self.as_iterator(actual.value)?, ..actual })).collect()
     }
 
     fn call_qualified(&mut self, module: ScopeId, name: Symbol, args: &'static [ast::Arg]) -> Check<Value> {
@@ -238,10 +240,8 @@ impl Checker<'_> {
             (TyKind::Tuple(_), [index]) if index.ty().is_ordinal() => self.index_tuple(callee, index.clone()),
             _ if callee.is_type() && !self.has_member(ty, "this".into())? || callee.is_type() && ty.is_generic() => {
                 // The domains of one array type among the arguments go along, for a default value to use.
-                let mut domains = subscripts
-                    .into_iter()
-                    .filter_map(|arg| if let Value::Type(_, domains) = arg { Some(domains) } else { None })
-                    .filter(|domains| !domains.is_empty());
+                let mut domains =
+                    subscripts.iter().map(|arg| arg.domains().to_vec()).filter(|domains| !domains.is_empty());
                 let only = domains.next().filter(|_| domains.next().is_none() && ty.class().is_none());
                 Ok(Value::Type(self.apply_type(ty, args, true)?, only.unwrap_or_default()))
             }
@@ -263,7 +263,9 @@ impl Checker<'_> {
                 && subscripts.iter().any(|index| {
                     index.ty().is_array()
                         || index.ty().is_stream()
-                        || ty.is_rectangular_array() && index.ty().role() == crate::types::Role::OtherDomain
+                        || ty.is_rectangular_array()
+                            && index.ty().is_domain()
+                            && (subscripts.len() > 1 || index.ty().role() == crate::types::Role::OtherDomain)
                 }) =>
             {
                 let array = self.broadcast(callee)?;

@@ -99,7 +99,12 @@ impl Checker<'_> {
             let mut is_beaten = is_beaten.into_iter();
             matches.retain(|_| is_beaten.next() == Some(false));
         }
-        keep_least(matches, |found| found.count(Conversion::Implicit) + found.count(Conversion::Wrapping));
+        keep_least(matches, |found| {
+            [Conversion::Implicit, Conversion::Wrapping, Conversion::Narrowing]
+                .map(|kind| found.count(kind))
+                .iter()
+                .sum::<usize>()
+        });
         keep_least(matches, |found| found.count(Conversion::Wrapping));
         keep_least(matches, |found| found.count(Conversion::Narrowing));
         let procedure = |found: &Match| self.procedures[found.candidate.procedure];

@@ -16,6 +16,7 @@ impl Checker<'_> {
 
     fn result_expr(&mut self, id: InstanceId, expr: &'static ast::Expr) -> Check<Value> {
         let is_written = self.instances[id].return_intent == Intent::Ref;
+        self.body.referenced_span = (self.instances[id].return_intent == Intent::ConstRef).then_some(expr.span);
         if is_written { self.written_expr(expr) } else { self.expr(expr) }
     }
 

@@ -55,6 +55,15 @@ pub fn arithmetic_type(first: &Value, second: &Value) -> Option<Ty> {
     })
 }
 
+/// As `arithmetic_type`, for an operator: one param does not narrow to another.
+fn operation_type(first: &Value, second: &Value) -> Option<Ty> {
+    let variable = |value: &Value| Value::rvalue(Expr::zero(steeple_ir::Type::VOID), value.ty());
+    match (first.param(), second.param()) {
+        (Some(_), Some(_)) => arithmetic_type(&variable(first), &variable(second)),
+        _ => arithmetic_type(first, second),
+    }
+}
+
 pub fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> bool {
     match op {
         BinaryOp::Eq => a == b,
@@ -104,7 +113,7 @@ impl Checker<'_> {
     pub fn arithmetic_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Check<Option<Value>> {
         use BinaryOp::*;
         let is_shift = matches!(op, Shl | Shr);
-        let ty = match if is_shift { Some(left.ty()) } else { arithmetic_type(left, right) } {
+        let ty = match if is_shift { Some(left.ty()) } else { operation_type(left, right) } {
             Some(Ty::BOOL) if !op.is_comparison() && !matches!(op, And | Or | Xor | Min | Max) => Ty::INT,
             Some(ty) => ty,
             None => return Ok(None),
@@ -177,7 +186,7 @@ impl Checker<'_> {
     }
 
     pub fn param_power(&mut self, base: &Value, exponent: &Value) -> Check<Option<Value>> {
-        let (Some(a), Some(b), Some(ty)) = (base.param(), exponent.param(), arithmetic_type(base, exponent)) else {
+        let (Some(a), Some(b), Some(ty)) = (base.param(), exponent.param(), operation_type(base, exponent)) else {
             return Ok(None);
         };
         Ok(Some(Value::Param(match (a.int(), b.int()) {

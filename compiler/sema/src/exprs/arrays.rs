@@ -216,6 +216,13 @@ impl Checker<'_> {
             other => other,
         };
         let is_elementwise = self.spreads_over(&target, &init)?;
+        let rank = |array: &Value| array.ty().type_arg(1).filter(|_| array.ty().is_rectangular_array())?.param_arg(0);
+        if is_elementwise
+            && rank(&target).zip(rank(&init)).is_some_and(|(to, from)| to != from)
+            && !self.is_library(self.span)
+        {
+            return self.fail("rank mismatch in array assignment");
+        }
         if is_elementwise && self.transfer(&target, &init)? {
             return Ok(());
         }
@@ -258,7 +265,12 @@ impl Checker<'_> {
             let rows = self.tuple_members(tuple)?.into_iter().map(|row| self.tuple_members(row));
             tuple = Value::Tuple(rows.collect::<Check<Vec<_>>>()?.concat().into());
         }
-        Ok(tuple)
+        match tuple.ty().members() {
+            Some(members) if !tuple.ty().is_homogeneous_tuple() && self.spreads_over(target, &tuple)? => {
+                self.convert(tuple, Ty::tuple(vec![element; members.len()]))
+            }
+            _ => Ok(tuple),
+        }
     }
 
     /// Whether `value` gives the elements of `target` one each, rather than being the value of all.

@@ -82,10 +82,10 @@ impl Checker<'_> {
             }
             (Int(_) | Uint(_) | Bool, Enum(id)) => self.int_to_enum(value, id)?,
             (Int(_) | Uint(_) | Bool | Enum(_), _)
-                if to.role() == Role::String
+                if to.is_text()
                     && let Some(param) = value.param() =>
             {
-                self.string(&self.show_param(param))?
+                self.text(&self.show(to), self.show_param(param).as_bytes())?
             }
             (Procedure(_) | Signature(_), _) if to.role() == Role::String => self.procedure_name(value)?,
             _ if let Some(param) = value.param()

@@ -6,7 +6,7 @@ use steeple_syntax::{Symbol, ast};
 use crate::calls::Call;
 use crate::checker::{Check, Checker};
 use crate::names::{Binding, Candidate, ScopeId};
-use crate::types::{Ty, TyKind};
+use crate::types::{Role, Ty, TyKind};
 use crate::value::{Param, Value};
 
 impl Checker<'_> {
@@ -18,8 +18,10 @@ impl Checker<'_> {
         }
         if name == "type" {
             // Only an array's type needs the value, for its domain.
+            let outer = std::mem::replace(&mut self.body.is_unevaluated, true);
             let ty =
                 self.speculate(|c| c.expr(base).and_then(|value| c.stored_type(&value).map(|stored| (value, stored))));
+            self.body.is_unevaluated = outer;
             return match ty? {
                 (Value::Type(_, domains), _) if !domains.is_empty() => self.expr(base),
                 (value, stored) if !stored.is_array() || value.is_type() => Ok(value.ty().into()),
@@ -42,8 +44,16 @@ impl Checker<'_> {
     pub fn type_value(&mut self, value: &Value) -> Check<Value> {
         match value {
             Value::Data(operand) if operand.ty.is_array() => {
-                let domain = self.domain_of(value.clone().borrowed())?;
-                Ok(Value::Type(operand.ty, vec![domain.borrowed()]))
+                let mut domains = vec![self.domain_of(value.clone().borrowed())?.borrowed()];
+                let mut ty = operand.ty;
+                while let Some(element) = ty.type_arg(0).filter(|element| {
+                    element.role() == Role::Array && ty.role() == Role::Array && !self.is_library(self.span)
+                }) {
+                    let inner = self.hook("_innerDomain", vec![value.clone().borrowed(), Value::int(domains.len())])?;
+                    domains.push(self.operand(inner)?.borrowed());
+                    ty = element;
+                }
+                Ok(Value::Type(operand.ty, domains))
             }
             Value::Type(..) => Ok(value.clone()),
             _ => Ok(value.ty().into()),
@@ -148,6 +158,10 @@ impl Checker<'_> {
                     None => return Ok(None),
                 }
             }
+            (_, "eltType") if ty.is_rectangular_array() && ty.domain_count() > 1 => Value::Type(
+                ty.type_arg(0).unwrap_or(Ty::VOID),
+                self.type_value(base)?.domains().iter().skip(1).cloned().collect(),
+            ),
             (_, "domain") if ty.is_array() => match base {
                 Value::Type(_, domains) if !domains.is_empty() => domains[0].clone().into(),
                 _ => self.domain_of(base.clone())?.into(),

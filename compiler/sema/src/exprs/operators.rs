@@ -65,11 +65,14 @@ impl Checker<'_> {
         self.sources.file(self.procedures[id].ast.name.span.file).name.starts_with("$STEEPLE/internal/")
     }
 
-    /// A user's operator on bools, enums or classes takes the place of the built-in one.
+    /// A user's operator on numbers, bools, enums or classes takes the place of the built-in one.
     fn user_operator(&mut self, op: Symbol, operands: &[Value]) -> Check<Option<Value>> {
         let is_open =
             |operand: &Value| matches!(operand.ty().kind(), TyKind::Bool | TyKind::Enum(_) | TyKind::Class(_));
-        if !operands.iter().all(is_open) {
+        let is_numeric = !operands.iter().all(is_open)
+            && operands.iter().all(|operand| operand.ty().is_arithmetic())
+            && !self.is_library(self.span);
+        if !self.user_procedures.contains(&op) || !(is_numeric || operands.iter().all(is_open)) {
             return Ok(None);
         }
         let mut candidates = self.travelling_candidates(op);
@@ -77,7 +80,17 @@ impl Checker<'_> {
             !self.procedures[found.procedure].is_library
                 && self.callers.last().is_none_or(|caller| caller.procedure != found.procedure)
         });
-        self.try_call(&Call::function(op, positional(operands.to_vec())), &candidates)
+        let call = Call::function(op, positional(operands.to_vec()));
+        if is_numeric {
+            // It must be in sight and made for these very types, or it would capture all arithmetic.
+            candidates.retain(|found| {
+                self.is_in_sight(self.procedures[found.procedure].scope)
+                    && self.match_candidate(&call, *found).is_ok_and(|found| {
+                        found.is_ok_and(|found| found.fits.iter().all(|fit| fit.actual == fit.formal))
+                    })
+            });
+        }
+        self.try_call(&call, &candidates)
     }
 
     fn builtin_operator(&mut self, op: &str, operands: &[Value]) -> Check<Option<Value>> {
@@ -87,7 +100,11 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         if let (Value::Type(member, domains), "*") = (right, op) {
-            return Ok(Some(Value::Type(self.star_tuple(left, *member)?, domains.clone())));
+            let tuple = self.star_tuple(left, *member)?;
+            return Ok(Some(Value::Type(
+                tuple,
+                tuple.members().unwrap_or_default().iter().flat_map(|_| domains.clone()).collect(),
+            )));
         }
         if right.is_type() {
             return self.type_operator(op, left, right.ty());

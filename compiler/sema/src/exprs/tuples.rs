@@ -12,7 +12,10 @@ impl Checker<'_> {
         let members = self.values(members)?;
         match members.iter().filter(|member| member.is_type()).count() {
             0 => self.make_tuple(members),
-            types if types == members.len() => Ok(Ty::tuple(members.iter().map(Value::ty).collect()).into()),
+            types if types == members.len() => {
+                let domains = members.iter().flat_map(Value::domains).cloned().collect();
+                Ok(Value::Type(Ty::tuple(members.iter().map(Value::ty).collect()), domains))
+            }
             _ => self.fail("a tuple cannot mix types and values"),
         }
     }
@@ -36,7 +39,11 @@ impl Checker<'_> {
         };
         Ok(match tuple {
             Value::Tuple(members) => members.to_vec(),
-            Value::Type(..) => types.iter().map(|ty| Value::from(*ty)).collect(),
+            Value::Type(ty, domains) => {
+                let is_complete = domains.len() == ty.domain_count();
+                let mut domains = domains.into_iter().filter(|_| is_complete);
+                types.iter().map(|ty| Value::Type(*ty, domains.by_ref().take(ty.domain_count()).collect())).collect()
+            }
             other => {
                 let operand = self.operand(other)?;
                 let operand = self.settle(operand);

@@ -156,10 +156,7 @@ impl Checker<'_> {
         if header.kind == LoopKind::For {
             // A parallel iterator may pass on what another yields.
             let has_tag = |ast: &'static ast::Function| {
-                ast.formals
-                    .iter()
-                    .flatten()
-                    .any(|formal| matches!(formal.pattern, ast::Pattern::Name(name) if name.symbol == "tag"))
+                ast.formals.iter().flatten().any(|formal| formal.name() == Some("tag".into()))
             };
             let forwards = !self.body.consumers.is_empty() && !iterand.is_zip && yields(body);
             return Ok(match first {

@@ -11,14 +11,50 @@ use crate::names::ScopeId;
 use crate::types::Ty;
 use crate::value::{Access, Operand, Value};
 
-/// A reduce intent: the outer variable, and the fold that goes into it.
-struct Outer {
+/// A reduce intent, for one level of tasks.
+struct Fold {
+    name: steeple_syntax::Symbol,
     variable: Value,
+    reduction: Reduction,
     op: Op,
-    ty: Ty,
+    /// Each task's, and what they are all combined into.
+    state: Operand,
+    outer: Value,
+}
+
+/// The objects of a user-defined reduce intent, for as long as its loop or tasks run.
+#[derive(Clone)]
+pub struct ReductionObjects {
+    /// The one that the intent names.
+    object: Operand,
+    /// The state that each task's is combined into.
+    total: Operand,
 }
 
 impl Checker<'_> {
+    /// Runs `emit`, a whole loop or group of tasks, then sets the variables of its user-defined reduce intents.
+    pub fn with_reduction_objects(
+        &mut self,
+        intents: &'static [TaskIntent],
+        emit: impl FnOnce(&mut Self) -> Check<()>,
+    ) -> Check<()> {
+        let mut results = Vec::new();
+        for intent in intents {
+            let TaskIntentKind::Reduce(op) = &intent.kind else { continue };
+            let variable = self.reduced_variable(intent)?;
+            let Op::Object(object) = self.reduction_op(op, variable.ty())? else { continue };
+            let op = Op::Object(object.clone());
+            let total = self.new_state(&op, Ty::VOID)?;
+            self.accumulate_initial(total.clone().into(), variable.clone())?;
+            self.body.reduction_objects.insert(intent.name.span, ReductionObjects { object, total: total.clone() });
+            results.push((variable, op, total));
+        }
+        emit(self)?;
+        results.into_iter().try_for_each(|(variable, op, total)| {
+            self.generate(&op, total.into()).and_then(|result| self.assign(variable, result))
+        })
+    }
+
     /// Binds a parallel loop's shadow variables in the current scope, and runs `emit` with what its tasks need.
     pub(super) fn with_intents(
         &mut self,
@@ -26,22 +62,73 @@ impl Checker<'_> {
         mut order: Order,
         emit: impl FnOnce(&mut Self, Order) -> Check<()>,
     ) -> Check<()> {
-        let mut outers = Vec::new();
+        let mut folds = Vec::new();
         for intent in intents {
-            if let Some((reduction, outer)) = self.reduce_intent(intent)? {
-                outers.push((reduction.result, outer));
-                order.reductions.push(reduction);
-            }
+            folds.extend(self.reduce_intent(intent)?);
         }
-        let ((start, ()), privates) = self.postponed(FrameKind::HaltOnError, |c| {
-            c.capture(|c| intents.iter().try_for_each(|intent| c.shadow(intent)))
+        let ((start, ends), privates) = self.postponed(FrameKind::HaltOnError, |c| {
+            c.capture(|c| {
+                intents.iter().try_for_each(|intent| c.shadow(intent))?;
+                folds.iter().map(|fold| c.begin_fold(fold)).collect::<Check<Vec<_>>>()
+            })
         })?;
         order.start.extend(start);
-        order.finish.splice(..0, self.capture(|c| c.run_cleanups(privates))?.0);
+        let (finish, ()) = self.capture(|c| {
+            c.framed(FrameKind::HaltOnError, |c| {
+                c.resume(privates);
+                folds.iter().zip(ends).try_for_each(|(fold, shadow)| c.end_fold(fold, shadow))
+            })
+        })?;
+        order.finish.splice(..0, finish);
+        order.reductions.extend(folds.iter().map(|fold| fold.reduction.clone()));
         emit(self, order)?;
-        for (result, outer) in outers {
-            let total = self.adopt(result, outer.ty)?.borrowed();
-            self.fold(Step::Combine, &outer.op, outer.variable, total.into())?;
+        for Fold { reduction, op, state, outer, .. } in folds {
+            let total = self.adopt(reduction.result, state.ty)?.borrowed();
+            // Other tasks of an iterator may share a user's object.
+            let is_shared = matches!(op, Op::Object(_)) && !self.body.consumers.is_empty();
+            self.combine_into(&op, outer, total, is_shared)?;
+        }
+        Ok(())
+    }
+
+    fn combine_into(&mut self, op: &Op, outer: Value, total: Operand, is_shared: bool) -> Check<()> {
+        if is_shared {
+            self.hook("_lockReductions", Vec::new())?;
+        }
+        self.fold(Step::Combine, op, outer, total.into())?;
+        if is_shared {
+            self.hook("_unlockReductions", Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// A parallel loop sees outer scalars as they were at its start. Only a procedure that it calls could change one.
+    pub(super) fn copy_outer_scalars(
+        &mut self,
+        header: &'static ast::LoopHeader,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        let mut walker = crate::names::Walker::default();
+        walker.body(body);
+        let is_users = |callee: &&ast::Expr| match callee.kind {
+            ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) => {
+                self.user_procedures.contains(&name)
+            }
+            _ => false,
+        };
+        if matches!(header.kind, ast::LoopKind::For | ast::LoopKind::Coforall) || !walker.callees.iter().any(is_users) {
+            return Ok(());
+        }
+        for (name, value) in self.outer_variables(body, &header.intents)? {
+            if let Value::Data(outer) = value
+                && outer.access == Access::Mutable
+                && outer.ty.is_passed_by_value()
+                && self.is_plain(outer.ty)?
+                && name != "this"
+            {
+                let copy = self.spill(outer.expr);
+                self.bind(name, Operand::at(copy, outer.ty, Access::Frozen).into());
+            }
         }
         Ok(())
     }
@@ -59,7 +146,11 @@ impl Checker<'_> {
         self.scopes[scope].reductions.clear();
         let outer = self.scope;
         self.within(scope, |c| {
-            c.with_intents(intents, order, |c, order| c.within(outer, |c| c.with_expression_intents(rest, order, emit)))
+            c.with_reduction_objects(intents, |c| {
+                c.with_intents(intents, order, |c, order| {
+                    c.within(outer, |c| c.with_expression_intents(rest, order, emit))
+                })
+            })
         })
     }
 
@@ -72,50 +163,79 @@ impl Checker<'_> {
         emit: impl FnOnce(&mut Self) -> Check<()>,
     ) -> Check<()> {
         self.scope = self.new_scope(self.scope);
-        let mut outers = Vec::new();
+        let mut folds = Vec::new();
         for intent in intents {
-            if let Some((reduction, outer)) = self.reduce_intent(intent)? {
-                self.emit(Stmt::Let(reduction.accumulator, None));
-                self.body.block.extend(reduction.identity);
-                outers.push((self.adopt(reduction.accumulator, outer.ty)?.borrowed(), outer));
+            if let Some(mut fold) = self.reduce_intent(intent)? {
+                self.emit(Stmt::Let(fold.reduction.accumulator, None));
+                self.body.block.append(&mut fold.reduction.identity);
+                self.adopt(fold.reduction.accumulator, fold.state.ty)?;
+                folds.push((self.begin_fold(&fold)?, fold));
             } else if is_loop || matches!(intent.kind, TaskIntentKind::Private { .. }) {
                 self.shadow(intent)?;
             }
         }
         emit(self)?;
-        for (total, outer) in outers {
-            self.hook("_lockReductions", Vec::new())?;
-            self.fold(Step::Combine, &outer.op, outer.variable, total.into())?;
-            self.hook("_unlockReductions", Vec::new())?;
+        for (shadow, fold) in folds {
+            self.end_fold(&fold, shadow)?;
+            self.combine_into(&fold.op, fold.outer, fold.state, true)?;
         }
         Ok(())
     }
 
-    fn reduce_intent(&mut self, intent: &'static TaskIntent) -> Check<Option<(Reduction, Outer)>> {
+    fn reduced_variable(&mut self, intent: &'static TaskIntent) -> Check<Value> {
+        let ast::Name { symbol: name, span } = intent.name;
+        self.at(span, |c| match c.identifier(name)?.borrowed() {
+            variable if variable.is_mutable() => Ok(variable),
+            _ => c.fail(format!("the reduce intent's variable '{name}' is constant")),
+        })
+    }
+
+    fn reduce_intent(&mut self, intent: &'static TaskIntent) -> Check<Option<Fold>> {
         let TaskIntentKind::Reduce(op) = &intent.kind else { return Ok(None) };
-        let name = intent.name.symbol;
-        let variable = self.at(intent.name.span, |c| c.identifier(name))?.borrowed();
-        if !variable.is_mutable() {
-            return self.at(intent.name.span, |c| c.fail(format!("the reduce intent's variable '{name}' is constant")));
+        let (name, variable) = (intent.name.symbol, self.reduced_variable(intent)?);
+        if let Some(ReductionObjects { object, total }) = self.body.reduction_objects.get(&intent.name.span).cloned() {
+            let op = Op::Object(object);
+            let (reduction, state) = self.reduction_over(&op, Ty::VOID)?;
+            return Ok(Some(Fold { name, variable, reduction, op, state, outer: total.into() }));
         }
-        let op = match self.reduction_op(op, variable.ty())? {
-            Op::Object(object) => Op::OntoState(object),
-            builtin => builtin,
-        };
+        let op = self.reduction_op(op, variable.ty())?;
         let (reduction, state) = self.reduction(&op, |c| {
             let ty = variable.ty();
             let element = if ty.is_array() { c.array_element_type(ty)? } else { ty };
             let mut identity = c.identity(&op, element)?;
-            if identity.ty() != element && matches!(op, Op::Builtin(_)) {
+            if identity.ty() != element {
                 identity = c.cast(identity, element.into())?;
             }
             let target = c.type_value(&variable)?;
             c.own_as(identity, &target)
         })?;
-        let outer = Outer { variable, op: op.clone(), ty: state.ty };
-        self.bind(name, state.into());
-        self.scopes[self.scope].reductions.push((name, op));
-        Ok(Some((reduction, outer)))
+        Ok(Some(Fold { name, outer: variable.clone(), variable, reduction, op, state }))
+    }
+
+    /// Binds a task's shadow variable. For a built-in operator, that is the state of the fold itself.
+    fn begin_fold(&mut self, fold: &Fold) -> Check<Operand> {
+        let (shadow, op) = match &fold.op {
+            Op::Object(object) => {
+                let op = Op::OntoState(object.clone());
+                let identity = self.identity(&op, Ty::VOID)?;
+                let is_like_outer =
+                    fold.variable.ty().is_array() || self.conversion(&identity, fold.variable.ty())?.is_some();
+                let ty = if is_like_outer { self.type_value(&fold.variable)? } else { Ty::ANY.into() };
+                let owned = self.own_as(identity, &ty)?;
+                (self.keep(&fold.name, owned)?.borrowed().with_access(Access::Mutable), op)
+            }
+            builtin => (fold.state.clone(), builtin.clone()),
+        };
+        self.bind(fold.name, shadow.clone().into());
+        self.scopes[self.scope].reductions.push((fold.name, op));
+        Ok(shadow)
+    }
+
+    fn end_fold(&mut self, fold: &Fold, shadow: Operand) -> Check<()> {
+        match fold.op {
+            Op::Object(_) => self.fold(Step::Accumulate, &fold.op, fold.state.clone().into(), shadow.into()),
+            _ => Ok(()),
+        }
     }
 
     /// Binds what an intent other than `reduce` names.

@@ -4,12 +4,14 @@ mod inlined;
 mod intents;
 mod lazy;
 mod local_arrays;
+mod outlined;
 mod reductions;
 mod sources;
 mod traversal;
 mod unrolled;
 
 pub use inlined::{Consumer, yields};
+pub use intents::ReductionObjects;
 pub use lazy::Lazy;
 pub use reductions::Op;
 pub use sources::Source;
@@ -34,10 +36,12 @@ pub struct Iterand {
 
 impl Checker<'_> {
     pub fn iterand(&mut self, expr: &'static ast::Expr) -> Check<Iterand> {
-        let (values, is_zip) = match &expr.kind {
-            ExprKind::Zip(members) => (self.values(members)?, true),
-            _ => (vec![self.expr(expr)?], false),
+        let values = match &expr.kind {
+            ExprKind::Zip(members) => self.values(members)?,
+            _ => vec![self.expr(expr)?],
         };
+        // A zip of one thing is that thing.
+        let is_zip = values.len() > 1;
         let values = values.into_iter().map(|value| self.hold(value)).collect();
         Ok(Iterand { values, is_zip })
     }
@@ -65,6 +69,7 @@ impl Checker<'_> {
         header: &'static ast::LoopHeader,
         body: &'static [ast::Stmt],
     ) -> Check<()> {
+        self.require_distinct(header.index.iter().flat_map(crate::names::names_in))?;
         if header.kind == LoopKind::ForParam {
             return self.param_loop(name, header, body);
         }
@@ -73,10 +78,23 @@ impl Checker<'_> {
         if let Some(rows) = self.heterogeneous_rows(&iterand)? {
             return self.unrolled_loop(name, header, rows.into_iter(), body);
         }
-        if header.kind != LoopKind::Coforall && self.inlined_loop(header, &iterand, body)? {
+        self.nested(|c| {
+            c.copy_outer_scalars(header, body)
+                .and_then(|()| c.with_reduction_objects(&header.intents, |c| c.loop_over(name, header, &iterand, body)))
+        })
+    }
+
+    fn loop_over(
+        &mut self,
+        name: Option<Symbol>,
+        header: &'static ast::LoopHeader,
+        iterand: &Iterand,
+        body: &'static [ast::Stmt],
+    ) -> Check<()> {
+        if header.kind != LoopKind::Coforall && self.inlined_loop(header, iterand, body)? {
             return Ok(());
         }
-        let source = self.iterand_source(&iterand)?;
+        let source = self.iterand_source(iterand)?;
         let mut iteration = |c: &mut Self, index: Value| {
             c.nested(|c| c.bind_index(header, index).and_then(|()| c.iteration(|c| c.block(body))))
         };

@@ -105,7 +105,21 @@ impl Checker<'_> {
         }
     }
 
-    fn generate(&mut self, op: &Op, state: Value) -> Check<Value> {
+    /// An outer variable's starting value.
+    pub(super) fn accumulate_initial(&mut self, state: Value, value: Value) -> Check<()> {
+        let has_own = self
+            .state_object(state.clone())
+            .and_then(|object| self.has_member(object.ty(), "initialAccumulate".into()))?;
+        self.call_on_state(state, if has_own { "initialAccumulate" } else { "accumulate" }, vec![value]).map(drop)
+    }
+
+    /// A variable that holds the identity.
+    pub(super) fn new_state(&mut self, op: &Op, element: Ty) -> Check<Operand> {
+        let identity = self.identity(op, element).and_then(|identity| self.own(identity))?;
+        Ok(self.keep("", identity)?.borrowed().with_access(Access::Mutable))
+    }
+
+    pub(super) fn generate(&mut self, op: &Op, state: Value) -> Check<Value> {
         if matches!(op, Op::Object(_)) { self.call_on_state(state, "generate", Vec::new()) } else { Ok(state) }
     }
 
@@ -139,7 +153,7 @@ impl Checker<'_> {
         if element.is_array() { self.unsupported("scans whose elements are arrays") } else { Ok(element) }
     }
 
-    fn reduction_over(&mut self, op: &Op, element: Ty) -> Check<(Reduction, Operand)> {
+    pub(super) fn reduction_over(&mut self, op: &Op, element: Ty) -> Check<(Reduction, Operand)> {
         self.reduction(op, |c| c.identity(op, element).and_then(|identity| c.own(identity)))
     }
 
@@ -156,10 +170,9 @@ impl Checker<'_> {
             && !element.is_text()
             && self.is_led_by_iterator(&iterand)
         {
-            let total = self.identity(&folded, element).and_then(|identity| self.own(identity))?;
-            let total = self.keep("", total)?;
-            if self.reduce_by_intent(op, &iterand, total.clone().with_access(Access::Mutable))? {
-                return Ok(total.into());
+            let total = self.new_state(&folded, element)?;
+            if self.reduce_by_intent(op, &iterand, total.clone())? {
+                return Ok(total.with_access(Access::Frozen).into());
             }
         }
         self.reduce(&folded, iterand, element)

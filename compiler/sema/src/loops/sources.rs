@@ -309,6 +309,7 @@ impl Checker<'_> {
                 let domain = self.operand(domain)?;
                 Ok(Some(self.pin(domain).borrowed()))
             }
+            Value::Data(iterator) => Ok(self.domain_of_iterator(iterator)),
             _ => Ok(None),
         }
     }

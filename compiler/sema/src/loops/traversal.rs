@@ -161,6 +161,16 @@ impl<'a> Checker<'a> {
         let TyKind::Iterator(id) = iterator.ty.kind() else { return self.fail("expected an iterator") };
         let mut args =
             (0..self.instances[id].argument_types.len()).map(|at| self.member_of(iterator.expr.clone(), at)).collect();
+        if let Some(key) = self.instances[id]
+            .key
+            .as_ref()
+            .filter(|key| self.instances[id].throws && !self.procedures[key.procedure].is_library)
+        {
+            self.require_handled(&format!(
+                "call to throwing function '{}'",
+                self.procedures[key.procedure].ast.name.symbol
+            ))?;
+        }
         let error = self.instances[id].throws.then(|| self.error_slot(&mut args));
         Ok((id, args, error))
     }

@@ -40,6 +40,14 @@ pub enum VariableState {
     Known(Value),
 }
 
+pub fn names_in(pattern: &Pattern) -> Vec<ast::Name> {
+    match pattern {
+        Pattern::Name(name) if name.symbol == "_" => Vec::new(),
+        Pattern::Name(name) => vec![*name],
+        Pattern::Tuple(members, _) => members.iter().flat_map(names_in).collect(),
+    }
+}
+
 impl VariableSyntax {
     pub fn all(group: &'static ast::Variables) -> Vec<VariableSyntax> {
         let declarators = &group.declarators;
@@ -53,16 +61,7 @@ impl VariableSyntax {
     }
 
     pub fn names(&self) -> Vec<ast::Name> {
-        fn collect(pattern: &Pattern, names: &mut Vec<ast::Name>) {
-            match pattern {
-                Pattern::Name(name) if name.symbol == "_" => {}
-                Pattern::Name(name) => names.push(*name),
-                Pattern::Tuple(members, _) => members.iter().for_each(|member| collect(member, names)),
-            }
-        }
-        let mut names = Vec::new();
-        collect(self.pattern, &mut names);
-        names
+        names_in(self.pattern)
     }
 
     pub fn span(&self) -> Span {
@@ -159,6 +158,7 @@ impl Checker<'_> {
         let id = self.new_procedure(ast, owner);
         if !self.procedures[id].is_library {
             self.check_procedure_declaration(ast)?;
+            self.user_procedures.insert(ast.name.symbol);
         }
         let name: Symbol = ast.name.symbol;
         if ast.this_intent == ast::Intent::Ref || ast.formals.iter().flatten().any(crate::calls::is_changed) {

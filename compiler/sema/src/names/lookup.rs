@@ -32,12 +32,12 @@ impl Checker<'_> {
         let (mut next, mut distance) = (Some(start), 0);
         while let Some(scope) = next {
             let own = self.scopes[scope].names.get(&name).map(|entry| entry.binding.clone());
-            for level in 0..2 {
-                let found =
-                    if level == 0 { own.clone().into_iter().collect() } else { self.imported(scope, name, start)? };
+            for is_near in [true, false] {
+                let mut found = self.imported(scope, name, start, is_near)?;
+                found.splice(..0, own.clone().filter(|_| is_near));
                 if let [Binding::Variable(first), Binding::Variable(second), ..] = found[..]
                     && first != second
-                    && !self.is_imported_by_name(scope, name)
+                    && (is_near || !self.is_imported_by_name(scope, name))
                 {
                     let error = self.diagnostic(format!("symbol {name} is multiply defined"));
                     let [first, second] = [first, second].map(|id| self.variables[id].name.span);
@@ -104,10 +104,10 @@ impl Checker<'_> {
             .any(|import| matches!(import.kind, ImportKind::Member { alias, .. } if alias == name))
     }
 
-    fn imported(&mut self, scope: ScopeId, name: Symbol, from: ScopeId) -> Check<Vec<Binding>> {
+    fn imported(&mut self, scope: ScopeId, name: Symbol, from: ScopeId, is_near: bool) -> Check<Vec<Binding>> {
         let mut found = Vec::new();
         if !self.scopes[scope].imports.is_empty() || !self.scopes[scope].pending_uses.is_empty() {
-            self.search_imports(scope, name, from, true, &mut Vec::new(), &mut found)?;
+            self.search_imports(scope, name, from, Some(is_near), &mut Vec::new(), &mut found)?;
         }
         Ok(found)
     }
@@ -149,24 +149,27 @@ impl Checker<'_> {
         {
             found.push(entry.binding.clone());
         }
-        self.search_imports(module, name, from, false, visited, found)
+        self.search_imports(module, name, from, None, visited, found)
     }
 
+    /// `nearness` picks among all the imports, for code inside the scope; with `None`, only public ones count.
     fn search_imports(
         &mut self,
         scope: ScopeId,
         name: Symbol,
         from: ScopeId,
-        with_private: bool,
+        nearness: Option<bool>,
         visited: &mut Vec<(ScopeId, Symbol)>,
         found: &mut Vec<Binding>,
     ) -> Check<()> {
         let has_public =
             self.scopes[scope].pending_uses.iter().any(|s| s.visibility == steeple_syntax::ast::Visibility::Public);
         let imports =
-            if with_private || has_public { self.imports(scope)? } else { self.scopes[scope].imports.clone() };
+            if nearness.is_some() || has_public { self.imports(scope)? } else { self.scopes[scope].imports.clone() };
         let mut namespaces = Vec::new();
-        for import in imports.iter().filter(|import| with_private || import.is_public) {
+        for import in
+            imports.iter().filter(|import| nearness.map_or(import.is_public, |is_near| import.is_near == is_near))
+        {
             match import.kind {
                 ImportKind::Contents { source, except } if except.iter().all(|hidden| hidden.symbol != name) => {
                     self.search_exports(source, name, from, visited, found)?;

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use steeple_syntax::Symbol;
 
-pub use declare::{ModuleVariable, VariableId, VariableState, VariableSyntax};
+pub use declare::{ModuleVariable, VariableId, VariableState, VariableSyntax, names_in};
 pub use lookup::Candidate;
 pub use mentions::{Mention, Walker, has_call, mentions, mentions_in_expr};
 pub use modules::{Module, ModuleId};

@@ -17,6 +17,8 @@ pub type PendingUse = &'static ast::Stmt;
 pub struct Import {
     pub kind: ImportKind,
     pub is_public: bool,
+    /// Its names are in the scope itself; those of a private `use` are just outside.
+    pub is_near: bool,
 }
 
 #[derive(Clone)]
@@ -51,6 +53,7 @@ impl Checker<'_> {
             if let ImportKind::Member { source, name, .. } = import.kind
                 && name.starts_with(char::is_alphabetic)
                 && !self.travelling.contains_key(&name)
+                && !self.extends_type(source, name)
                 && self.module_of(source).is_some_and(|module| !self.is_library(self.modules[module].span))
                 && self.exported(source, name, self.scope)?.is_empty()
             {
@@ -60,9 +63,24 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Whether this scope encloses the code being checked, or is a module that the code uses.
+    pub fn is_in_sight(&self, wanted: ScopeId) -> bool {
+        let is_used = |import: &Import| matches!(import.kind, ImportKind::Contents { source, .. } if source == wanted);
+        self.enclosing(self.scope).any(|scope| scope == wanted || self.scopes[scope].imports.iter().any(is_used))
+    }
+
+    /// Naming a type that a module gives methods to asks for those methods.
+    fn extends_type(&self, module: ScopeId, name: Symbol) -> bool {
+        let mut receivers =
+            self.procedures.iter().filter(|method| method.scope == module).flat_map(|method| &method.ast.receiver);
+        receivers.any(|receiver| super::mentions_in_expr(receiver).iter().any(|mention| mention.name == name))
+    }
+
     fn resolve_use(&mut self, scope: ScopeId, stmt: PendingUse) -> Check<()> {
         let is_public = stmt.visibility == Visibility::Public;
-        let add = |c: &mut Self, kind| Rc::make_mut(&mut c.scopes[scope].imports).push(Import { kind, is_public });
+        let is_near = is_public || matches!(stmt.kind, StmtKind::Import(_));
+        let add =
+            |c: &mut Self, kind| Rc::make_mut(&mut c.scopes[scope].imports).push(Import { kind, is_public, is_near });
         let member = |source, rename: &ast::Rename| ImportKind::Member {
             source,
             name: rename.name.symbol,

@@ -17,7 +17,22 @@ impl Checker<'_> {
     ) -> Check<Value> {
         let ty = self.generic_type_of(ty)?;
         let args = self.actuals(args)?;
-        self.new_value(ty, management.and_then(|name| Management::named(&name)), args, nilable)
+        let management = management.and_then(|name| Management::named(&name));
+        let names: Vec<_> = args.iter().map(|arg| arg.name).collect();
+        let make = move |c: &mut Checker, values: Vec<Value>| {
+            let args = names.iter().zip(values).map(|(name, value)| crate::value::Actual { name: *name, value });
+            c.new_value(ty, management, args.collect(), nilable)
+        };
+        let values: Vec<Value> = args.into_iter().map(|arg| arg.value).collect();
+        let may_promote =
+            !self.is_library(self.span) && values.iter().any(|value| !value.is_type() && value.ty().is_promotable());
+        if may_promote
+            && self.speculate(|c| make(c, values.clone())).is_err()
+            && self.speculate(|c| c.promote_all(values.clone(), make.clone())).is_ok()
+        {
+            return self.promote_all(values, make);
+        }
+        make(self, values)
     }
 
     pub fn new_value(

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use steeple_ir::{BinaryOp, Expr, Piece, Stmt, Type};
 use steeple_syntax::{Span, Symbol};
 
-use crate::calls::{Call, Instance, InstanceId, InstanceKey, Match, Outcome, Shape};
+use crate::calls::{Call, Instance, InstanceId, InstanceKey, Match, Outcome, ProcId, Procedure, Shape};
 use crate::checker::{Check, Checker};
 use crate::loops::Order;
 use crate::names::ScopeId;
 use crate::types::{Applied, Management, Ty, TyKind};
 use crate::value::{Operand, Value, positional};
+use steeple_syntax::ast::Intent;
 
 pub type Arm = Rc<dyn Fn(&mut Checker, Value, Vec<Value>) -> Check<Value>>;
 
@@ -31,6 +32,8 @@ pub struct Dispatcher {
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Method(InstanceId),
+    /// The default of a method's next formal after the arguments.
+    Default(ProcId),
     Procedure(Symbol),
     IsInstanceOf(Applied),
     Name,
@@ -146,7 +149,7 @@ impl Checker<'_> {
         let is_overridden =
             || self.procedures.iter().any(|other| other.ast.is_override && other.ast.name.symbol == name);
         found.receiver.is_some_and(|fit| fit.formal.class().is_some_and(|class| class.nilable == Some(false)))
-            && procedure.ast.this_intent != steeple_syntax::ast::Intent::Type
+            && procedure.ast.this_intent != Intent::Type
             && !matches!(self.instances[instance].outcome, Some(Outcome::Static(_)) | None)
             && is_overridden()
     }
@@ -171,6 +174,45 @@ impl Checker<'_> {
             c.try_call(&call, &candidates)?.ok_or_else(|| c.unresolved_method(&call))
         });
         Ok(self.dispatcher(Purpose::Method(base), key.shapes, template, arm))
+    }
+
+    /// An override brings its own defaults. This gives the one for the formal after `earlier`, which starts with the
+    /// receiver, if some override has one.
+    pub fn virtual_default(&mut self, base: ProcId, earlier: &[Value], ty: Ty) -> Check<Option<Value>> {
+        let method = self.procedures[base];
+        let Some((object, args)) = earlier
+            .split_first()
+            .filter(|(this, _)| method.is_method() && this.ty().class().is_some() && !this.is_type())
+        else {
+            return Ok(None);
+        };
+        let (at, name) = (args.len(), method.ast.name.symbol);
+        let formal = &method.formals()[at];
+        let default_in = move |other: &Procedure| {
+            let own = other.formals().get(at).filter(|_| {
+                other.ast.is_override
+                    && other.ast.name.symbol == name
+                    && other.formals().len() == method.formals().len()
+            })?;
+            own.default.as_ref().filter(|_| own.name() == formal.name())
+        };
+        if ty.is_generic()
+            || matches!(formal.intent, Intent::Param | Intent::Type)
+            || !self.procedures.iter().any(|other| default_in(other).is_some())
+        {
+            return Ok(None);
+        }
+        let arm: Arm = Rc::new(move |c, object, args| {
+            let candidates = c.method_candidates(object.ty(), name)?.into_iter().map(|found| found.procedure);
+            let mut nearer = candidates.take_while(|id| *id != base).map(|id| c.procedures[id]);
+            let procedure = nearer.find(|other| default_in(other).is_some()).unwrap_or(method);
+            c.inside(procedure.scope, |c| {
+                c.bind_arguments(&procedure, std::iter::once(object).chain(args).collect())?;
+                procedure.formals()[at].default.as_ref().map_or(Ok(Value::VOID), |default| c.expr(default))
+            })
+        });
+        let template = Instance::generated(Outcome::Value(ty), false);
+        self.dispatch(Purpose::Default(base), object.clone(), args.to_vec(), template, arm).map(Some)
     }
 
     pub fn dispatch_procedure(&mut self, name: Symbol, object: Value, args: Vec<Value>) -> Check<Value> {

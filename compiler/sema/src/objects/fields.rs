@@ -155,6 +155,16 @@ impl Checker<'_> {
                 _ => Ok(None),
             };
         };
+        if field.owner != applied.decl
+            && self.user_procedures.contains(&name)
+            && self
+                .own_methods(applied, &name)?
+                .iter()
+                .any(|method| self.procedures[method.procedure].ast.formals.is_none())
+            && self.body.construction.is_none()
+        {
+            return Ok(None);
+        }
         if field.is_static() {
             let known = field.generic_index.and_then(|at| applied.args[at]);
             return Ok(Some(known.map_or(Ty::ANY.into(), Value::from)));

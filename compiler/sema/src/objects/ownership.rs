@@ -206,7 +206,7 @@ impl Checker<'_> {
                 self.fail(format!("cannot default-initialize a variable of the non-nilable type '{}'", self.show(ty)))
             }
             TyKind::Record(record) if !ty.is_text() && record.role != Role::Complex => {
-                let domains = if let Value::Type(_, domains) = target { domains.clone() } else { Vec::new() };
+                let domains = target.domains().to_vec();
                 let array_type = |field: &super::FieldDecl| {
                     ty.type_arg(field.generic_index?)
                         .filter(|arg| arg.is_array() && field.is_static() && !domains.is_empty())
@@ -220,11 +220,9 @@ impl Checker<'_> {
                 self.construct(record, "init", args.collect())
             }
             TyKind::Tuple(members) if members.iter().any(|member| member.bits().is_none() && *member != Ty::BOOL) => {
-                let domains = if let Value::Type(_, domains) = target { &domains[..] } else { &[] };
-                let members = members
-                    .iter()
-                    .map(|member| Ok(self.default_value(&Value::Type(*member, domains.to_vec()))?.expr))
-                    .collect::<Check<_>>()?;
+                let members = self.tuple_members(target.clone())?;
+                let members =
+                    members.iter().map(|member| Ok(self.default_value(member)?.expr)).collect::<Check<_>>()?;
                 self.aggregate_value(ty, members)
             }
             TyKind::Bool | TyKind::Int(_) | TyKind::Uint(_) | TyKind::Enum(_) => {

@@ -20,6 +20,9 @@ impl Checker<'_> {
         if function.name.symbol == "deinit" && function.throws {
             return self.fail("deinitializers cannot throw");
         }
+        if function.formals.iter().flatten().filter(|formal| formal.variadic.is_some()).count() > 1 {
+            return self.fail("a procedure can have only one variadic formal");
+        }
         let names = function.formals.iter().flatten().filter_map(|formal| match formal.pattern {
             Pattern::Name(name) => Some(name),
             Pattern::Tuple(..) => None,
@@ -63,9 +66,10 @@ impl Checker<'_> {
                 );
                 next = self.parent_of(ancestor)?;
             }
+            let is_field = self.fields(class.decl)?.iter().any(|field| field.name == name);
             let signature = |function: &ast::Function| {
                 let formals = function.formals.iter().flatten().flat_map(|formal| {
-                    let name = if let Pattern::Name(name) = formal.pattern { name.symbol.as_str() } else { "" };
+                    let name = formal.name().unwrap_or_default().as_str();
                     [name, formal.ty.as_ref().map_or("", |ty| self.sources.text(ty.span))]
                 });
                 (
@@ -76,8 +80,11 @@ impl Checker<'_> {
             let is_hidden =
                 |other: &crate::calls::Procedure| !other.is_library && signature(other.ast) == signature(method);
             let fault = match method.is_override {
-                true if inherited.is_empty() => {
+                true if inherited.is_empty() && !is_field => {
                     "has the override keyword but no superclass method matches its signature"
+                }
+                true if inherited.iter().any(|other| is_hidden(other) && !other.ast.throws && method.throws) => {
+                    "throws, but the method that it overrides does not"
                 }
                 false if method.formals.is_some() && inherited.iter().any(is_hidden) => {
                     "overrides a parent class method but is missing the override keyword"

@@ -7,7 +7,7 @@ use crate::calls::Call;
 use crate::checker::{Check, Checker};
 use crate::loops::{Order, Source};
 use crate::types::{Role, Ty, TyKind};
-use crate::value::{Operand, Value, positional};
+use crate::value::{Access, Operand, Value, positional};
 
 impl Checker<'_> {
     /// Evaluates an expression that is about to be changed.
@@ -123,7 +123,10 @@ impl Checker<'_> {
             _ if ty.is_array() || ty.is_stream() => self.fill(target, value, None),
             _ if self.conversion(&value, ty)?.is_none() => self.assign_by_overload(target, value),
             TyKind::Record(record) if record.role != Role::Union && !self.is_plain(ty)? => {
-                let value = self.convert(value, ty)?;
+                // The objects of a temporary are there for the taking.
+                let value = self.convert(value, ty)?.map_operands(&mut |operand| {
+                    if operand.owner.is_some() { operand.with_access(Access::Mutable) } else { operand }
+                });
                 let pairs = self.field_values(target)?.into_iter().zip(self.field_values(value)?);
                 pairs.collect::<Vec<_>>().into_iter().try_for_each(|(target, value)| self.assign(target, value))
             }

@@ -33,10 +33,12 @@ impl Checker<'_> {
         self.choose(holds, |c| c.within(scope, |c| c.block(then)), |c| c.block(otherwise))
     }
 
-    /// The condition, and a scope with the name that it binds.
+    /// The condition, and a scope with the name that it binds. Its temporaries outlive the branch or the iteration.
     fn test(&mut self, condition: &'static Condition) -> Check<(Value, crate::names::ScopeId)> {
         let (name, value) = match condition {
-            Condition::Expr(expr) => return Ok((self.condition(expr)?, self.scope)),
+            Condition::Expr(expr) => {
+                return self.expr(expr).and_then(|value| Ok((self.at(expr.span, |c| c.truth(value))?, self.scope)));
+            }
             Condition::Binding { name, value, .. } => (name, self.expr(value)?),
         };
         let Some(class) = value.ty().class() else { return self.fail("a declaration in a condition needs a class") };

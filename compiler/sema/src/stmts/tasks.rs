@@ -1,6 +1,8 @@
 //! `on`, `begin`, `cobegin`, `coforall`, `sync` and `serial`.
 
+use rustc_hash::FxHashSet;
 use steeple_ir::{Local, PlaceKind, Stmt, Type};
+use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, Intent, TaskIntentKind};
 
 use crate::body::{Cleanup, FrameKind};
@@ -48,13 +50,18 @@ impl Checker<'_> {
     }
 
     pub fn begin_stmt(&mut self, intents: &'static [ast::TaskIntent], body: &'static [ast::Stmt]) -> Check<()> {
+        if intents.iter().any(|intent| matches!(intent.kind, TaskIntentKind::Reduce(_))) {
+            return self.fail("a 'begin' statement cannot have a reduce intent");
+        }
         let group = self.open_group("_currentSync")?;
         self.spawn(group, "a 'begin' statement", intents, body, None)
     }
 
     pub fn cobegin_stmt(&mut self, intents: &'static [ast::TaskIntent], tasks: &'static [ast::Stmt]) -> Check<()> {
-        self.with_group(["_openGroup", "_joinGroup"], |c, group| {
-            tasks.chunks(1).try_for_each(|task| c.spawn(group, "a 'cobegin' statement", intents, task, None))
+        self.with_reduction_objects(intents, |c| {
+            c.with_group(["_openGroup", "_joinGroup"], |c, group| {
+                tasks.chunks(1).try_for_each(|task| c.spawn(group, "a 'cobegin' statement", intents, task, None))
+            })
         })
     }
 
@@ -128,6 +135,44 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// The variables that a task's body mentions and its intents do not.
+    pub fn outer_variables(
+        &mut self,
+        body: &'static [ast::Stmt],
+        intents: &[ast::TaskIntent],
+    ) -> Check<Vec<(Symbol, Value)>> {
+        let mut seen: FxHashSet<Symbol> = intents.iter().map(|intent| intent.name.symbol).collect();
+        let copies_fields =
+            !seen.contains(&Symbol::from("this")) && self.body.construction.is_none() && !self.is_library(self.span);
+        let mut variables = Vec::new();
+        for name in mentions(body)
+            .into_iter()
+            .map(|mention| mention.name)
+            .chain(["this".into()])
+            .filter(|name| seen.insert(*name))
+        {
+            // The body may declare a name that is ambiguous out here.
+            let Ok(meaning) = self.lookup(self.scope, name) else { continue };
+            let is_variable = match &meaning.binding {
+                Some((Binding::Value(value), _)) => !value.is_static(),
+                Some((Binding::Variable(id), _)) => self.variables[*id].global.is_some(),
+                _ => false,
+            };
+            if let Some(method) = meaning.receiver.filter(|_| copies_fields) {
+                // A record's fields are outer variables too.
+                let this = self.this_of(method)?;
+                if this.ty().class().is_none() && this.ty().role() == Role::Plain && !this.is_type() {
+                    variables.extend(
+                        self.field(&this, name)?.filter(|field| field.ty().is_arithmetic()).map(|field| (name, field)),
+                    );
+                }
+            } else if is_variable && meaning.receiver.is_none() {
+                variables.extend(self.meaning_value(name, &meaning)?.map(|value| (name, value)));
+            }
+        }
+        Ok(variables)
+    }
+
     /// A task may outlive the statement and the call that start it, so it takes its own scalars and references.
     fn capture_mentions(
         &mut self,
@@ -136,19 +181,7 @@ impl Checker<'_> {
         intents: &[ast::TaskIntent],
         copies: &mut Vec<Local>,
     ) -> Check<()> {
-        for name in mentions(body).into_iter().map(|mention| mention.name).chain(["this".into()]) {
-            let meaning = self.lookup(self.scope, name)?;
-            let is_variable = match &meaning.binding {
-                Some((Binding::Value(value), _)) => !value.is_static(),
-                Some((Binding::Variable(id), _)) => self.variables[*id].global.is_some(),
-                _ => false,
-            };
-            let is_done =
-                self.scopes[scope].names.contains_key(&name) || intents.iter().any(|intent| intent.name.symbol == name);
-            if !is_variable || is_done || meaning.receiver.is_some() {
-                continue;
-            }
-            let Some(outer) = self.meaning_value(name, &meaning)? else { continue };
+        for (name, outer) in self.outer_variables(body, intents)? {
             let inner = outer.map_operands(&mut |operand| {
                 let is_copied = operand.ty.is_passed_by_value() && name != "this" || operand.ty.class().is_some();
                 let is_constant = name != "this" && !operand.ty.is_shared_by_default() && !self.is_library(self.span);

@@ -18,10 +18,14 @@ impl Checker<'_> {
             // In `var A, B: [1..f()] int`, `B` has the type of `A`, so that `f` is called once.
             if let (Pattern::Name(name), Some(ty), None, 1..) =
                 (syntax.pattern, syntax.ty, syntax.init, syntax.borrowed_from)
-                && let ExprKind::Loop { header, .. } = &ty.kind
-                && crate::names::has_call(&header.iterand)
+                && crate::names::has_call(if let ExprKind::Loop { header, .. } = &ty.kind {
+                    &header.iterand
+                } else {
+                    ty
+                })
                 && let Ok(first) = self.identifier(name.symbol)
-                && !self.array_element_type(first.ty())?.is_array()
+                && first.ty().is_array()
+                && first.ty().domain_count() == 1
             {
                 shared = Some(self.type_value(&first)?);
             }

@@ -59,7 +59,17 @@ impl Checker<'_> {
     fn show_record(&self, ty: Ty, record: Applied) -> String {
         let arg = |index| ty.type_arg(index).map_or("?".into(), |arg| self.show(arg));
         match record.role {
-            Role::Array | Role::Slice => format!("[{}] {}", arg(1), arg(0)),
+            Role::Array | Role::Slice | Role::OtherArray
+                if ty.type_arg(1).is_some_and(Ty::is_domain) || ty.is_rectangular_array() =>
+            {
+                format!("[{}] {}", arg(1), arg(0))
+            }
+            Role::OtherDomain if !ty.is_generic() => match ty.sparse_parent() {
+                Some(parent) => {
+                    format!("DefaultSparseDom({},{},{})", ty.param_arg(1).unwrap_or(1), arg(0), self.show(parent))
+                }
+                None => format!("DefaultAssociativeDom({},{})", arg(0), ty.param_arg(2) == Some(1)),
+            },
             Role::Atomic => format!("atomic {}", arg(0)),
             Role::Sync => format!("sync {}", arg(0)),
             Role::Complex | Role::Domain => self.show_applied(record).trim_start_matches('_').into(),

@@ -303,6 +303,20 @@ impl Ty {
         }
     }
 
+    /// How many domains complete it: an array's own and its elements', or a sparse domain's parent.
+    pub fn domain_count(self) -> usize {
+        match self.members() {
+            Some(members) => members.iter().map(|member| member.domain_count()).sum(),
+            None if self.is_array() => 1 + self.type_arg(0).map_or(0, Ty::domain_count),
+            None => self.sparse_parent().is_some().into(),
+        }
+    }
+
+    /// Only the store of a sparse domain has a second argument.
+    pub fn sparse_parent(self) -> Option<Ty> {
+        self.type_arg(3).filter(|_| self.role() == Role::OtherDomain)?.type_arg(1)
+    }
+
     pub fn depth(self) -> usize {
         self.parts().map(|part| 1 + part.depth()).max().unwrap_or(0)
     }
