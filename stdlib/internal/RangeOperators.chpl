@@ -11,7 +11,8 @@ inline operator =(ref target: range(?), source: range(?)) where target.type != s
   target = _retype(target.type, source);
 }
 
-inline operator :(r: range(?), type t) where isRangeType(t) {
+inline operator :(r: range(?), type wanted) where isRangeType(wanted) {
+  type t = _completeRangeType(wanted, r.type);
   if t.bounds != r.bounds && !r._isFinite then
     __primitive("error", "cannot cast a range from boundKind.", r.bounds: string, " to boundKind.", t.bounds: string);
   if __primitive("checks", "cast") && !_allowsStride(t.strides, r._step()) then

@@ -16,10 +16,11 @@ record range {
   var _alignment: int = 0;
 
   proc init=(other: range(?)) where other.type != this.type {
-    this.idxType = this.type.idxType;
-    this.bounds = this.type.bounds;
-    this.strides = this.type.strides;
-    _checkRangeAssignment(this.type, other.type);
+    type target = _completeRangeType(this.type, other.type);
+    this.idxType = target.idxType;
+    this.bounds = target.bounds;
+    this.strides = target.strides;
+    _checkRangeAssignment(target, other.type);
     this._low = other._low;
     this._high = other._high;
     this._stride = other._step();
@@ -90,6 +91,7 @@ record range {
       return _floor();
     } else {
       _checkAligned();
+      if !_endsBelow || !_endsAbove then _checkHasFirst();
       return if _step() > 0 then _lowest() else _highest();
     }
   }
@@ -123,6 +125,11 @@ record range {
       __primitive("halt", "halt reached - this operation is undefined on a range with ambiguous alignment");
   }
 
+  inline proc _checkHasFirst() {
+    if __primitive("checks", "bounds") && !(if _step() > 0 then _endsBelow else _endsAbove) then
+      __primitive("halt", "halt reached - range has no first index");
+  }
+
   // Bounds, stride and size
 
   inline proc lowBound {
@@ -148,8 +155,7 @@ record range {
   }
 
   inline proc first {
-    if __primitive("checks", "bounds") && !(if _step() > 0 then _endsBelow else _endsAbove) then
-      __primitive("halt", "halt reached - range has no first index");
+    if !_endsBelow then _checkHasFirst();
     return _index(_first());
   }
 
@@ -162,7 +168,9 @@ record range {
   proc stride param where _isUnit do return (if strides == strideKind.one then 1 else -1): _strideType;
   inline proc stride where !_isUnit do return _stride: _strideType;
 
-  inline proc alignment {
+  proc alignment param where _isUnit do return __primitive("from ordinal", idxType, 0);
+
+  inline proc alignment where !_isUnit {
     _checkAligned();
     return _index(_residue());
   }
@@ -180,9 +188,12 @@ record range {
     return (_count(): uint).safeCast(t);
   }
 
-  inline proc isAligned(): bool do return _residue() != _unaligned;
-  inline proc hasPositiveStride(): bool do return _step() > 0;
-  inline proc hasNegativeStride(): bool do return _step() < 0;
+  proc isAligned() param where _isUnit do return true;
+  inline proc isAligned(): bool where !_isUnit do return _alignment != _unaligned;
+  proc hasPositiveStride() param where strides != strideKind.any do return _isRising(strides);
+  inline proc hasPositiveStride(): bool where strides == strideKind.any do return _stride > 0;
+  proc hasNegativeStride() param where strides != strideKind.any do return _isFalling(strides);
+  inline proc hasNegativeStride(): bool where strides == strideKind.any do return _stride < 0;
 
   inline proc isEmpty(): bool {
     if !_endsBelow || !_endsAbove {
@@ -199,6 +210,8 @@ record range {
 
   inline proc hasFirst(): bool do return isAligned() && !isEmpty() && (if _step() > 0 then _endsBelow else _endsAbove);
   inline proc hasLast(): bool do return isAligned() && !isEmpty() && (if _step() > 0 then _endsAbove else _endsBelow);
+  proc hasFirst() param where !_endsBelow && !_endsAbove do return false;
+  proc hasLast() param where !_endsBelow && !_endsAbove do return false;
 
   // Whether iteration starts at the bound itself, in which case printing leaves out the alignment.
   proc _isNaturallyAligned(): bool {
@@ -208,12 +221,12 @@ record range {
 
   // Membership
 
-  inline proc contains(i: integral): bool where !_isFinite {
-    if (idxType == uint) != (i.type == uint) && i: int < 0 then return false;
-    return _holds(i: int);
+  inline proc contains(ind: integral): bool where !_isFinite {
+    if (idxType == uint) != (ind.type == uint) && ind: int < 0 then return false;
+    return _holds(ind: int);
   }
 
-  inline proc contains(i: idxType): bool where _isFinite do return _holds(__primitive("ordinal", i));
+  inline proc contains(ind: idxType): bool where _isFinite do return _holds(__primitive("ordinal", ind));
 
   proc contains(other: range(?)): bool {
     if !isAligned() || !other.isAligned() then return false;
@@ -239,21 +252,21 @@ record range {
 
   inline proc boundsCheck(i: idxType): bool do return contains(i);
 
-  inline proc indexOrder(i: idxType): int {
-    if !contains(i) then return -1;
-    return (__primitive("ordinal", i) - _first()) / _step();
+  inline proc indexOrder(ind: idxType): int {
+    if !contains(ind) then return -1;
+    return (__primitive("ordinal", ind) - _first()) / _step();
   }
 
-  inline proc orderToIndex(order: integral) {
+  inline proc orderToIndex(ord: integral) {
     if __primitive("checks", "bounds") {
-      if order < 0 then __primitive("halt", "halt reached - invoking orderToIndex on a negative integer: ", order);
-      if _endsBelow && _endsAbove && order: uint >= _count(): uint then
-        __primitive("halt", "halt reached - invoking orderToIndex on an integer ", order,
+      if ord < 0 then __primitive("halt", "halt reached - invoking orderToIndex on a negative integer: ", ord);
+      if _endsBelow && _endsAbove && ord: uint >= _count(): uint then
+        __primitive("halt", "halt reached - invoking orderToIndex on an integer ", ord,
                     " that is larger than the range's number of indices ", _count());
       if !hasFirst() then
         __primitive("halt", "halt reached - invoking orderToIndex on a range that has no first index");
     }
-    return _index(_first() + order: int * _step());
+    return _index(_first() + ord: int * _step());
   }
 
   // Related ranges
@@ -297,9 +310,18 @@ record range {
   inline proc this(other: range(?)) do return _intersection(this, other);
 
   proc tryCast(type t) throws where isRangeType(t) {
-    if !_allowsStride(t.strides, _step()) then
-      throw new IllegalArgumentError("bad cast from stride " + _step(): string + " to strideKind." + t.strides: string);
-    return this: t;
+    type target = _completeRangeType(t, this.type);
+    if !_allowsStride(target.strides, _step()) then
+      throw new IllegalArgumentError("bad cast from stride " + _step(): string + " to strideKind." +
+                                     target.strides: string);
+    if isIntegralType(idxType) && isIntegralType(target.idxType) {
+      type stepType = int(numBits(target.idxType));
+      const indices = min(target.idxType)..max(target.idxType), steps = min(stepType)..max(stepType);
+      if (hasLowBound() && !indices.contains(lowBound)) || (hasHighBound() && !indices.contains(highBound)) ||
+         !steps.contains(_step()) then
+        throw new IllegalArgumentError("bad cast: " + this: string + " does not fit in " + target.idxType: string);
+    }
+    return this: target;
   }
 
   proc serialize(writer, ref serializer) throws {
@@ -370,6 +392,13 @@ inline proc _allowsStride(param kind: strideKind, stride: int): bool {
   else if kind == strideKind.positive then return stride > 0;
   else if kind == strideKind.negative then return stride < 0;
   else return true;
+}
+
+// `partial`, with those of `model`'s properties that it leaves open.
+proc _completeRangeType(type partial, type model) type {
+  return range(if partial.idxType == ? then model.idxType else partial.idxType,
+               if partial.bounds == ? then model.bounds else partial.bounds,
+               if partial.strides == ? then model.strides else partial.strides);
 }
 
 proc _checkRangeAssignment(type target, type source) {
