@@ -8,6 +8,7 @@ private extern proc steeple_config_scalar(i: int, code: int, into: c_ptr(void));
 private extern proc steeple_config_text(i: int, unicode: bool, into: c_ptr(void));
 private extern proc steeple_config_reject(i: int);
 private extern proc steeple_config_setting(name: c_ptr(uint(8)), size: int): int;
+private extern proc steeple_config_preset(name: c_ptr(uint(8)), size: int, value: int);
 private extern proc steeple_config_argument(i: int, into: c_ptr(void)): bool;
 
 proc _declareConfig(moduleName: string, name: string, typeName: string, isPrivate: bool) {
@@ -15,6 +16,7 @@ proc _declareConfig(moduleName: string, name: string, typeName: string, isPrivat
                          typeName._bytes, typeName._size, isPrivate);
 }
 
+proc _presetConfig(name: string, value: int) do steeple_config_preset(name._bytes, name._size, value);
 proc _parseCommandLine(mainTakesArgs: bool) do steeple_config_parse(mainTakesArgs);
 proc _configIsSet(i: int): bool do return steeple_config_is_set(i);
 

@@ -44,8 +44,8 @@ pub struct Checker<'a> {
     pub travelling: FxHashMap<Symbol, Vec<ProcId>>,
     /// The procedures that may change an argument or their receiver, by name.
     pub mutators: FxHashMap<Symbol, Vec<ProcId>>,
-    /// The names of the procedures outside the library.
-    pub user_procedures: rustc_hash::FxHashSet<Symbol>,
+    /// The procedures outside the library, by name.
+    pub user_procedures: FxHashMap<Symbol, Vec<ProcId>>,
     pub aggregates: IndexVec<AggregateId, Aggregate>,
     pub enums: IndexVec<EnumId, Enum>,
 

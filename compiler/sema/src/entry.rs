@@ -5,7 +5,7 @@ use steeple_syntax::ast::{self, Storage};
 use steeple_syntax::{Diagnostic, FileId, Span};
 
 use crate::calls::{Call, ProcId};
-use crate::checker::{Check, Checker};
+use crate::checker::{Check, Checker, PRELUDE};
 use crate::names::{Binding, Candidate, ModuleId, VariableState};
 use crate::types::Ty;
 use crate::value::{Value, positional};
@@ -40,7 +40,9 @@ impl Checker<'_> {
                 break;
             }
         }
-        let is_known = |name: &str| self.variables.indices().any(|id| self.is_setting_for(name, id));
+        let is_known = |name: &str| {
+            self.is_built_in_config(name) || self.variables.indices().any(|id| self.is_setting_for(name, id))
+        };
         if let Some((name, _)) = self.options.settings.iter().find(|(name, _)| !is_known(name)) {
             return Err(Box::new(Diagnostic::error(
                 None,
@@ -143,6 +145,14 @@ impl Checker<'_> {
         })
     }
 
+    /// The library has a procedure for each config that every program has.
+    fn is_built_in_config(&self, name: &str) -> bool {
+        let module = self.modules.position(|module| module.name == "Configs" && self.is_library(module.span));
+        module.is_some_and(|module| {
+            self.procedures_named(module, name).iter().any(|id| self.procedures[*id].ast.formals.is_none())
+        })
+    }
+
     fn declare_configs(&mut self, main_takes_args: bool) -> Check<()> {
         for id in self.configs.clone() {
             let variable = &self.variables[id];
@@ -152,6 +162,21 @@ impl Checker<'_> {
             let (name, is_private) = (variable.name.symbol, variable.is_private);
             let args = vec![self.string(&module)?, self.string(&name)?, self.string(&ty)?, Value::bool(is_private)];
             self.hook("_declareConfig", args)?;
+        }
+        for (name, text) in
+            self.options.settings.iter().filter(|(name, _)| self.is_built_in_config(name)).collect::<Vec<_>>()
+        {
+            let (expr, ty) = (
+                self.setting_expr(name, text)?,
+                self.speculate(|c| c.within(PRELUDE, |c| c.identifier(name.as_str().into())))?.ty(),
+            );
+            let value =
+                self.at(expr.span, |c| c.within(PRELUDE, |c| c.expr(expr)).and_then(|value| c.convert(value, ty)))?;
+            if value.param_int().is_none_or(|value| value < 0) {
+                return self.at(expr.span, |c| c.fail(format!("'{name}' needs a param that is not negative")));
+            }
+            let name = self.string(name)?;
+            self.hook("_presetConfig", vec![name, value])?;
         }
         self.hook("_parseCommandLine", vec![Value::bool(main_takes_args)]).map(drop)
     }

@@ -160,13 +160,27 @@ extern "C" fn steeple_config_reject(index: usize) -> ! {
     fail(COMMAND_LINE.lock().configs[index].bad_value())
 }
 
+fn setting_named(name: &[u8]) -> Option<&'static Setting> {
+    SETTINGS.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, setting)| setting)
+}
+
 /// The value of the built-in config of this name.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_config_setting(name: *const u8, size: usize) -> i64 {
-    match SETTINGS.iter().find(|(known, _)| known.as_bytes() == unsafe { slice(name, size) }) {
-        Some((_, Setting::Flag(get, _))) => get().into(),
-        Some((_, Setting::Count(get, _))) => get(),
+    match setting_named(unsafe { slice(name, size) }) {
+        Some(Setting::Flag(get, _)) => get().into(),
+        Some(Setting::Count(get, _)) => get(),
         _ => unreachable!("the library asks only for settings that have a value"),
+    }
+}
+
+/// Gives a built-in config the default that the compiler's `-s` asked for.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_config_preset(name: *const u8, size: usize, value: i64) {
+    match setting_named(unsafe { slice(name, size) }) {
+        Some(Setting::Flag(_, set)) => set(value != 0),
+        Some(Setting::Count(_, set)) => set(value),
+        _ => unreachable!("the library declares only settings that have a value"),
     }
 }
 

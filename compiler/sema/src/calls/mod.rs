@@ -173,10 +173,24 @@ impl Checker<'_> {
         let changes = |at, arg| {
             self.mutators_named(name).any(|callee| formal_for(callee.formals(), at, arg).is_some_and(is_changed))
         };
+        let refers = |at, arg| {
+            let mut formals = self
+                .user_procedures
+                .get(&name)
+                .into_iter()
+                .flatten()
+                .filter_map(|id| formal_for(self.procedures[*id].formals(), at, arg));
+            formals.any(|formal| formal.intent == ast::Intent::ConstRef)
+        };
+        let intent = |at, arg| match changes(at, arg) {
+            true => ast::Intent::Ref,
+            false if refers(at, arg) => ast::Intent::ConstRef,
+            false => ast::Intent::Default,
+        };
         let args =
-            args.iter().enumerate().map(|(at, arg)| (arg.name.map(|name| name.symbol), &arg.value, changes(at, arg)));
+            args.iter().enumerate().map(|(at, arg)| (arg.name.map(|name| name.symbol), &arg.value, intent(at, arg)));
         let actuals = self.evaluate_in_order(args.collect::<Vec<_>>().into_iter())?;
-        if !self.user_procedures.contains(&name) || self.is_library(self.span) {
+        if !self.user_procedures.contains_key(&name) || self.is_library(self.span) {
             return Ok(actuals);
         }
         actuals.into_iter().map(|actual| Ok(Actual { value: self.as_iterator(actual.value)?, ..actual })).collect()

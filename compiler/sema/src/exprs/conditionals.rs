@@ -21,6 +21,9 @@ impl Checker<'_> {
                 let nil = Expr::zero(pointer.ty);
                 Ok(Value::rvalue(pointer.binary(BinaryOp::Ne, nil), Ty::BOOL))
             }
+            _ if self.user_procedures.contains_key(&"isTrue".into()) => self
+                .call_in(self.scope, "isTrue".into(), vec![value.into()])
+                .and_then(|truth| self.convert(truth, Ty::BOOL)),
             _ => self.fail(format!("type '{}' used in if or while condition", self.show(ty))),
         }
     }

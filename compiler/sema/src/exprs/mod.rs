@@ -143,20 +143,25 @@ impl Checker<'_> {
     }
 
     /// Evaluates arguments from left to right, splicing in expanded tuples.
-    /// Each comes with its name, and whether it may be changed.
+    /// Each comes with its name, and with `ref` or `const ref` if it may be passed so.
     pub fn evaluate_in_order(
         &mut self,
-        args: impl Iterator<Item = (Option<Symbol>, &'static ast::Expr, bool)>,
+        args: impl Iterator<Item = (Option<Symbol>, &'static ast::Expr, ast::Intent)>,
     ) -> Check<Vec<Actual>> {
         let mut actuals: Vec<Actual> = Vec::new();
         let mut settled = 0;
-        for (name, expr, is_written) in args {
+        for (name, expr, intent) in args {
+            if intent == ast::Intent::ConstRef {
+                self.body.referenced_span = Some(expr.span);
+            }
             let (effects, values) = self.capture(|c| match &expr.kind {
                 ExprKind::Expand(tuple) => {
                     let tuple = c.expr(tuple)?;
                     c.tuple_members(tuple)
                 }
-                ExprKind::Call { .. } | ExprKind::Member(..) if is_written => Ok(vec![c.written_expr(expr)?]),
+                ExprKind::Call { .. } | ExprKind::Member(..) if intent == ast::Intent::Ref => {
+                    Ok(vec![c.written_expr(expr)?])
+                }
                 _ => Ok(vec![c.expr(expr)?]),
             })?;
             if !effects.is_empty() {
@@ -172,11 +177,13 @@ impl Checker<'_> {
     }
 
     pub fn actuals(&mut self, args: &'static [ast::Arg]) -> Check<Vec<Actual>> {
-        self.evaluate_in_order(args.iter().map(|arg| (arg.name.map(|name| name.symbol), &arg.value, false)))
+        self.evaluate_in_order(
+            args.iter().map(|arg| (arg.name.map(|name| name.symbol), &arg.value, ast::Intent::Default)),
+        )
     }
 
     pub fn values(&mut self, exprs: impl IntoIterator<Item = &'static ast::Expr>) -> Check<Vec<Value>> {
-        let actuals = self.evaluate_in_order(exprs.into_iter().map(|expr| (None, expr, false)))?;
+        let actuals = self.evaluate_in_order(exprs.into_iter().map(|expr| (None, expr, ast::Intent::Default)))?;
         Ok(actuals.into_iter().map(|actual| actual.value).collect())
     }
 

@@ -26,7 +26,8 @@ impl Checker<'_> {
                 }
                 _ => self.expr(right)?,
             };
-            return if domain.is_type() { Ok(domain) } else { self.hook("_dmapped", vec![domain, distribution]) };
+            let mapped = self.hook("_dmapped", vec![domain.clone(), distribution])?;
+            return Ok(if mapped.is_type() { Value::Type(mapped.ty(), domain.domains().to_vec()) } else { mapped });
         }
         let operands = self.pair(left, right)?;
         self.operator(op, operands.into())
@@ -72,7 +73,7 @@ impl Checker<'_> {
         let is_numeric = !operands.iter().all(is_open)
             && operands.iter().all(|operand| operand.ty().is_arithmetic())
             && !self.is_library(self.span);
-        if !self.user_procedures.contains(&op) || !(is_numeric || operands.iter().all(is_open)) {
+        if !self.user_procedures.contains_key(&op) || !(is_numeric || operands.iter().all(is_open)) {
             return Ok(None);
         }
         let mut candidates = self.travelling_candidates(op);
@@ -113,6 +114,12 @@ impl Checker<'_> {
         match binary_op(op) {
             _ if left.is_type() => Ok(None),
             Some(op) if a.is_arithmetic() && b.is_arithmetic() => self.arithmetic_binary(op, left, right),
+            Some(op @ (BinaryOp::Eq | BinaryOp::Ne))
+                if let (Some(x), Some(y)) =
+                    (left.param().and_then(Param::complex), right.param().and_then(Param::complex)) =>
+            {
+                Ok(Some(Value::bool(compare(op, x, y))))
+            }
             Some(op) if let Some(sum) = self.fold_complex(op, left, right)? => Ok(Some(sum)),
             Some(op) => self.other_binary(op, left, right),
             None if op == "**" && a.is_arithmetic() && b.is_arithmetic() => self.param_power(left, right),

@@ -112,7 +112,7 @@ impl Checker<'_> {
         walker.body(body);
         let is_users = |callee: &&ast::Expr| match callee.kind {
             ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) => {
-                self.user_procedures.contains(&name)
+                self.user_procedures.contains_key(&name)
             }
             _ => false,
         };
@@ -218,9 +218,7 @@ impl Checker<'_> {
             Op::Object(object) => {
                 let op = Op::OntoState(object.clone());
                 let identity = self.identity(&op, Ty::VOID)?;
-                let is_like_outer =
-                    fold.variable.ty().is_array() || self.conversion(&identity, fold.variable.ty())?.is_some();
-                let ty = if is_like_outer { self.type_value(&fold.variable)? } else { Ty::ANY.into() };
+                let ty = if fold.variable.ty().is_array() { self.type_value(&fold.variable)? } else { Ty::ANY.into() };
                 let owned = self.own_as(identity, &ty)?;
                 (self.keep(&fold.name, owned)?.borrowed().with_access(Access::Mutable), op)
             }

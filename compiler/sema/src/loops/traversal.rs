@@ -187,11 +187,13 @@ impl<'a> Checker<'a> {
                 // The index may hand on an object that it was given.
                 let may_give =
                     matches!(outcome, Outcome::Value(ty) if ty.management() == Some(crate::types::Management::Owned));
+                let is_view = outcome.ty().role() == crate::types::Role::Slice
+                    && c.instances[id].return_intent == steeple_syntax::ast::Intent::Ref;
                 let index = c.received(outcome, index)?;
                 visit(
                     c,
                     index.map_operands(&mut |index| {
-                        if may_give { index.with_access(crate::value::Access::Mutable) } else { index }
+                        if may_give || is_view { index.with_access(crate::value::Access::Mutable) } else { index }
                     }),
                 )
             })

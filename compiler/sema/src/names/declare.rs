@@ -158,7 +158,7 @@ impl Checker<'_> {
         let id = self.new_procedure(ast, owner);
         if !self.procedures[id].is_library {
             self.check_procedure_declaration(ast)?;
-            self.user_procedures.insert(ast.name.symbol);
+            self.user_procedures.entry(ast.name.symbol).or_default().push(id);
         }
         let name: Symbol = ast.name.symbol;
         if ast.this_intent == ast::Intent::Ref || ast.formals.iter().flatten().any(crate::calls::is_changed) {

@@ -156,7 +156,7 @@ impl Checker<'_> {
             };
         };
         if field.owner != applied.decl
-            && self.user_procedures.contains(&name)
+            && self.user_procedures.contains_key(&name)
             && self
                 .own_methods(applied, &name)?
                 .iter()

@@ -197,7 +197,7 @@ impl Checker<'_> {
                 && let Value::Type(_, parents) = target
                 && let [parent, ..] = &parents[..] =>
             {
-                self.hook("_sparseDomain", vec![parent.clone().into()]).and_then(|domain| self.own(domain))
+                self.hook("_sparseDomain", vec![ty.into(), parent.clone().into()]).and_then(|domain| self.own(domain))
             }
             _ if ty.is_generic() => {
                 self.fail(format!("cannot default-initialize a variable with generic type '{}'", self.show(ty)))

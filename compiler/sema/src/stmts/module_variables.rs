@@ -96,13 +96,14 @@ impl Checker<'_> {
 
     /// The expression that `-s` gives for a config.
     fn setting(&mut self, id: VariableId) -> Check<Option<&'static ast::Expr>> {
-        let Some((name, text)) = self.options.settings.iter().rev().find(|(name, _)| self.is_setting_for(name, id))
-        else {
-            return Ok(None);
-        };
-        let file = self.sources.add(format!("<command-line setting of '{name}'>"), text.clone(), false);
+        let given = self.options.settings.iter().rev().find(|(name, _)| self.is_setting_for(name, id));
+        given.map(|(name, text)| self.setting_expr(name, text)).transpose()
+    }
+
+    pub fn setting_expr(&mut self, name: &str, text: &str) -> Check<&'static ast::Expr> {
+        let file = self.sources.add(format!("<command-line setting of '{name}'>"), text.into(), false);
         let (expr, errors) = steeple_syntax::parse_expression(file, text);
-        errors.into_iter().next().map_or(Ok(Some(Box::leak(Box::new(expr)))), |error| Err(Box::new(error)))
+        errors.into_iter().next().map_or(Ok(Box::leak(Box::new(expr))), |error| Err(Box::new(error)))
     }
 
     fn config(&mut self, id: VariableId) -> Check<()> {

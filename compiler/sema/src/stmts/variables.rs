@@ -255,6 +255,9 @@ impl Checker<'_> {
                 return Ok(());
             }
         };
+        if owned.ty == Ty::VOID {
+            return self.fail("a variable cannot have the type 'void'");
+        }
         if owned.ty == Ty::NIL {
             return self.fail("a variable initialized to nil needs a declared type");
         }

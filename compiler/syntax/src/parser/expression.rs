@@ -335,7 +335,7 @@ impl Parser<'_> {
             let next = self.peek();
             let is_part_of_type = match next {
                 Kind::OpenParen => true,
-                Kind::Dot => !has_arguments || self.peek_at(1) == Kind::Type,
+                Kind::Dot => !has_arguments || self.peek_at(1) == Kind::Type && self.peek_at(2) == Kind::OpenParen,
                 Kind::Question | Kind::OpenBracket => !has_arguments,
                 _ => false,
             };
