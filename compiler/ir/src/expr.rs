@@ -148,8 +148,8 @@ pub enum Addressing {
     Position,
     /// The subscripts are indices, and assumed in bounds.
     Index,
-    /// The subscripts are indices; evaluating the place halts at this site if they are out of bounds. For a
-    /// strided view it may be an array of `I64`: the site, then the bound that each dimension runs towards.
+    /// The subscripts are indices; evaluating the place halts at this site if they are out of bounds. The passes
+    /// may make it an array of `I64`: the site, flags for `uint`s, and the bound that each strided dimension runs to.
     CheckedIndex(Expr),
 }
 

@@ -128,7 +128,7 @@ impl Verifier<'_> {
                 require(element.subscripts.len() == element.view.rank as usize, "each dimension needs one subscript")?;
                 element.subscripts.iter().try_for_each(|subscript| self.same(subscript.ty, Type::I64))?;
                 if let Addressing::CheckedIndex(site) = &element.addressing
-                    && !(element.view.strided && matches!(self.program.types.kind(site.ty), TypeKind::Array { .. }))
+                    && !matches!(self.program.types.kind(site.ty), TypeKind::Array { .. })
                 {
                     self.same(site.ty, Type::U32)?;
                 }
