@@ -83,20 +83,22 @@ inline proc _checkSlice(dims, subscripts) {
   param start = "halt reached - array slice out of bounds";
   for param d in 0..<dims.size {
     const dim = dims(d), subscript = subscripts(d);
+    type shown = if dim.idxType == uint then uint else int;
     if !isRangeType(subscript.type) {
       if !dim.contains(subscript) then
-        __primitive("halt", start, " in dimension ", d, ": ", __primitive("ordinal", subscript));
+        __primitive("halt", start, " in dimension ", d, ": ", __primitive("ordinal", subscript): shown);
     } else if !dim.boundsCheck(subscript) {
-      const low = if subscript.hasLowBound() then subscript._low else dim._low;
-      const high = if subscript.hasHighBound() then subscript._high else dim._high;
+      const low = (if subscript.hasLowBound() then subscript._low else dim._low): shown;
+      const high = (if subscript.hasHighBound() then subscript._high else dim._high): shown;
+      const least = dim._low: shown, most = dim._high: shown;
       if _rangeCount(subscripts, 0) < dims.size then
         __primitive("halt", start, " in dimension ", d, ": ", low, "..", high);
       else if dims.size == 1 then
-        __primitive("halt", start, "\nnote: slice index was ", low, "..", high, " but array bounds are ", dim._low,
-                    "..", dim._high);
+        __primitive("halt", start, "\nnote: slice index was ", low, "..", high, " but array bounds are ", least,
+                    "..", most);
       else
         __primitive("halt", start, "\nnote: out of bounds in dimension ", d, " because slice index ", low, "..", high,
-                    " is not in ", dim._low, "..", dim._high);
+                    " is not in ", least, "..", most);
     }
   }
 }

@@ -1,8 +1,8 @@
-//! What inlining a procedure and inlining an iterator have in common.
+//! The call graph, and what inlining a procedure and inlining an iterator have in common.
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use steeple_ir::visit::{rewrite_stmts, walk_stmts};
-use steeple_ir::{Block, Expr, Function, FunctionId, Linkage, Local, Place, Program, Renaming, Stmt};
+use steeple_ir::visit::{Node, rewrite_stmts, walk_stmts};
+use steeple_ir::{Block, Expr, ExprKind, Function, FunctionId, Linkage, Local, Place, Program, Renaming, Stmt};
 
 /// A parallel loop or a task becomes a function or two, and the code to start it.
 const OUTLINED_SIZE: usize = 100;
@@ -24,6 +24,19 @@ pub fn bottom_up(program: &Program, follows: impl Fn(&Stmt) -> bool) -> Vec<(Fun
         order.extend(group.iter().map(|node| (FunctionId::new(node.index()), is_recursive)));
     }
     order
+}
+
+/// The functions whose addresses the statement's own operands take.
+pub fn addressed_functions(stmt: &Stmt) -> Vec<FunctionId> {
+    let mut found = Vec::new();
+    stmt.for_each_operand(|node| {
+        node.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Function(id), .. }) = node {
+                found.push(*id);
+            }
+        })
+    });
+    found
 }
 
 /// Takes a function out of the program, so that it can be changed while the others are read.

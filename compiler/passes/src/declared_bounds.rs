@@ -1,5 +1,5 @@
-//! Gives the bounds check of a strided array the bounds that its domain states, which its layout rounds to the last
-//! index.
+//! Gives a bounds check what its message needs and the layout lacks: whether the indices are `uint`s, and for a strided
+//! array the bounds that its domain states, which its layout rounds to the last index.
 //!
 //! Assumes the checker's own places: a layout is followed by the array's domain, or by a slice's ranges.
 
@@ -9,20 +9,39 @@ use steeple_ir::*;
 
 use crate::emit::Operand;
 
+/// The flags that follow the site in what a check reports.
+pub const UNSIGNED_INDEX: i64 = 1;
+pub const UNSIGNED_BOUNDS: i64 = 2;
+
 pub fn run(program: &mut Program) {
     let types = &mut program.types;
     for function in &mut program.functions {
         walk_nodes_mut(&mut function.body, &mut |node| {
             if let NodeMut::Place(Place { kind: PlaceKind::Element(element), .. }) = node
-                && let Element { view, addressing: Addressing::CheckedIndex(report), .. } = &mut **element
-                && view.strided
+                && let Element { view, subscripts, addressing: Addressing::CheckedIndex(report) } = &mut **element
                 && let Some(ranges) = ranges(types, &view.layout)
+                && let flags = signedness(types, &ranges, subscripts)
+                && (view.strided || flags != 0)
             {
                 let ends = (0..view.rank).map(|d| far_bound(types, view, d, &ranges.clone().member(types, d)));
-                let members = [report.to(Type::I64)].into_iter().chain(ends).collect();
-                *report = Expr::new(ExprKind::Aggregate(members), types.array(Type::I64, view.rank + 1));
+                let mut members = vec![report.to(Type::I64), flags.expr()];
+                members.extend(ends.filter(|_| view.strided));
+                let ty = types.array(Type::I64, members.len() as u32);
+                *report = Expr::new(ExprKind::Aggregate(members), ty);
             }
         });
+    }
+}
+
+/// Narrower unsigned types keep their values as `I64`s.
+fn signedness(types: &Types, ranges: &Place, subscripts: &[Expr]) -> i64 {
+    let is_unsigned = |subscript: &Expr| matches!(&subscript.kind, ExprKind::Cast(from) if from.ty == Type::U64);
+    match types.kind(types.member(ranges.ty, 0)) {
+        TypeKind::Struct(id) if types.structs[id].name.starts_with("range(uint(64)") => {
+            UNSIGNED_INDEX | UNSIGNED_BOUNDS
+        }
+        _ if subscripts.iter().any(is_unsigned) => UNSIGNED_INDEX,
+        _ => 0,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod declared_bounds;
+mod deletions;
 mod dependence;
 mod device_scalars;
 mod emit;
@@ -34,6 +35,7 @@ const PIPELINE: &[Pass] = &[
     ("task copies", Level::High, |program, _, _| task_copies::run(program)),
     ("iterators", Level::NoIterators, |program, _, _| iterators::run(program)),
     ("trails", Level::NoIterators, |program, options, report| report.trails = trails::record(program, options)),
+    ("deletions", Level::NoIterators, |program, _, report| report.deletions = deletions::Deletions::find(program)),
     ("inline", Level::NoIterators, |program, options, _| inline::run(program, options)),
     ("reachability", Level::NoIterators, |program, _, _| reachability::run(program)),
     ("gpu locales", Level::NoIterators, |program, _, _| gpu_locales::run(program)),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use steeple_ir::{ParallelKind, SiteId};
 use steeple_syntax::{Diagnostic, Severity};
 
+use crate::deletions::Deletions;
 use crate::trails::Trails;
 
 #[derive(Clone, Debug, Default)]
@@ -61,6 +62,7 @@ pub struct Report {
     /// Each pass that ran, in order.
     pub timings: Vec<(&'static str, Duration)>,
     pub(crate) trails: Trails,
+    pub(crate) deletions: Deletions,
 }
 
 impl Report {

@@ -3,9 +3,14 @@
 use steeple_ir::visit::walk_callees;
 use steeple_ir::{FunctionId, Linkage, Program};
 
+/// The functions that code outside the program calls.
+pub fn roots(program: &Program) -> Vec<FunctionId> {
+    let exports = program.functions.iter_enumerated().filter(|(_, function)| function.linkage == Linkage::Export);
+    exports.map(|(id, _)| id).chain(program.entry).collect()
+}
+
 pub fn run(program: &mut Program) {
-    let exports = program.functions.indices().filter(|&id| program.functions[id].linkage == Linkage::Export);
-    let mut pending: Vec<FunctionId> = exports.chain(program.entry).collect();
+    let mut pending = roots(program);
     let mut is_reached = vec![false; program.functions.len()];
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_reached[id.index()], true) {

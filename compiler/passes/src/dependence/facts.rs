@@ -51,7 +51,7 @@ pub fn whole_array<'a>(types: &'a Types, view: &'a View) -> Option<&'a Expr> {
     (pointer == same).then_some(pointer)
 }
 
-fn is_header(types: &Types, ty: Type) -> bool {
+pub fn is_header(types: &Types, ty: Type) -> bool {
     matches!(types.kind(ty), TypeKind::Struct(id) if types.structs[id].name.starts_with("_ArrayHeader("))
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use steeple_ir::visit::{any_stmt, walk_callees, walk_stmts};
 use steeple_ir::*;
 
-pub use self::facts::{Facts, Library, header_of, keeps_facts, whole_array};
+pub use self::facts::{Facts, Library, header_of, is_header, keeps_facts, whole_array};
 pub use self::footprint::{CHECK, Footprint, Item, REMOTE_COPY, Subscript, Touch, is_one_to_one};
 pub use self::terms::{Term, Variable};
 use crate::parallel::effects::Summaries;

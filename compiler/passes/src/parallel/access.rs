@@ -20,6 +20,10 @@ pub fn contains(types: &Types, ty: Type, test: &impl Fn(Type) -> bool) -> bool {
         }
 }
 
+pub fn holds_pointers(types: &Types, ty: Type) -> bool {
+    contains(types, ty, &|ty| types.pointee(ty).is_some())
+}
+
 const TEXT_FIELD: &str = "_bytes";
 
 /// Whether this is `string` or `bytes`: a pointer to the text, and then its size.

@@ -9,13 +9,12 @@ use std::slice;
 use rustc_hash::FxHashSet;
 use steeple_ir::*;
 
-use super::access::{Access, Definitions, Memory, Root, contains, pointer_kind};
+use super::access::{Access, Definitions, Memory, Root, holds_pointers, pointer_kind};
 use super::effects::{Effects, Summaries};
 use super::hoist::{Region, hoist};
-use super::invariant::Invariance;
+use super::invariant::{Invariance, Surroundings};
 use super::outline::{Closure, free_locals, localise_results};
 use super::side::Side;
-use super::task::Sharing;
 use super::wide::is_remote;
 use crate::emit::{Emitter, Operand};
 
@@ -50,14 +49,17 @@ impl Captures {
 }
 
 /// Emits what precedes the loop. Its blocks must be specialised for `side`, and hold no high-level statement.
-pub fn capture(e: &mut Emitter, summaries: &mut Summaries, sharing: &Sharing, stmt: &mut Stmt, side: Side) -> Captures {
+pub fn capture(
+    e: &mut Emitter,
+    summaries: &mut Summaries,
+    around: Surroundings,
+    stmt: &mut Stmt,
+    side: Side,
+) -> Captures {
     let declared = Definitions::of(e.types(), slice::from_ref(stmt)).declared;
     stmt.for_each_block_mut(|block| localise_results(e, block, &declared));
-    let facts = Invariance {
-        effects: summaries.block(e.program, &e.function, slice::from_ref(stmt), side),
-        definitions: Definitions::of(e.types(), slice::from_ref(stmt)),
-        sharing,
-    };
+    let effects = summaries.block(e.program, &e.function, slice::from_ref(stmt), side);
+    let facts = Invariance::of(e, stmt, effects, around);
     let regions = hoist(e, facts, stmt, side);
     let effects = summaries.block(e.program, &e.function, slice::from_ref(stmt), side);
     let mut captures = settle(e, stmt, side, regions, effects);
@@ -81,7 +83,7 @@ fn settle(e: &Emitter, stmt: &Stmt, side: Side, mut regions: Vec<Region>, effect
 
     let mut free = free_locals(types, slice::from_ref(stmt));
     stmt.for_each_local(|result, _| _ = free.remove(result));
-    let has_pointers = |ty| contains(types, ty, &|ty| types.pointee(ty).is_some());
+    let has_pointers = |ty| holds_pointers(types, ty);
     let imports = free.into_iter().filter_map(|local| {
         let place = e.place(local);
         match types.pointee(place.ty) {

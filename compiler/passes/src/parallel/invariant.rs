@@ -1,16 +1,29 @@
 //! Decides what a parallel loop could as well compute before it starts, even if it never reaches the computation.
 
+use rustc_hash::FxHashSet;
 use steeple_ir::visit::Node;
 use steeple_ir::*;
 
 use super::access::{Access, Definitions, Memory, Root, pointer_kind};
 use super::effects::Effects;
 use super::task::Sharing;
+use crate::deletions::Deletions;
+use crate::dependence::is_header;
+use crate::emit::Emitter;
 
 pub struct Invariance<'a> {
     pub effects: Effects,
     pub definitions: Definitions,
     pub sharing: &'a Sharing,
+    /// If an object may have been deleted by now, the locals that cannot point into one.
+    pub sound_pointers: Option<FxHashSet<Local>>,
+}
+
+/// What the rest of the program tells of a loop.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub sharing: &'a Sharing,
+    pub deletions: &'a Deletions,
 }
 
 /// What a path leads to.
@@ -21,7 +34,20 @@ pub enum Target {
     Descriptor,
 }
 
-impl Invariance<'_> {
+impl<'a> Invariance<'a> {
+    /// For a loop of the emitter's open function.
+    pub fn of(e: &Emitter, stmt: &Stmt, effects: Effects, around: Surroundings<'a>) -> Self {
+        // A caller that passes a reference, or calls a method, has itself used what they point to.
+        let is_sound = |param: &Local| {
+            let LocalDecl { name, ty } = &e.function.locals[*param];
+            name == "this" || pointer_kind(e.types(), *ty) == Some(PointerKind::Ref)
+        };
+        let sound_pointers =
+            around.deletions.may_precede(stmt).then(|| e.function.params.iter().copied().filter(is_sound).collect());
+        let definitions = Definitions::of(e.types(), std::slice::from_ref(stmt));
+        Invariance { effects, definitions, sharing: around.sharing, sound_pointers }
+    }
+
     pub fn is_invariant(&self, program: &Program, expr: &Expr, target: Target) -> bool {
         let is_integer = matches!(program.types.kind(expr.ty), TypeKind::Int { .. });
         match &expr.kind {
@@ -53,13 +79,33 @@ impl Invariance<'_> {
             PlaceKind::Global(_) => true,
             PlaceKind::Member(base, _) => self.is_stationary(program, base, target),
             PlaceKind::Deref(pointer) => {
-                let is_buffer =
-                    Access::through(&program.types, pointer.ty, None).root == Root::Pointee(Memory::Buffer, None);
-                !is_buffer
-                    && self.is_trustworthy(&program.types, pointer)
-                    && self.is_invariant(program, pointer, target)
+                self.is_fixed_pointer(program, pointer, target) && !self.may_dangle(&program.types, pointer)
             }
             PlaceKind::Index(..) | PlaceKind::Element(_) => false,
+        }
+    }
+
+    pub fn is_fixed_pointer(&self, program: &Program, pointer: &Expr, target: Target) -> bool {
+        let is_buffer = Access::through(&program.types, pointer.ty, None).root == Root::Pointee(Memory::Buffer, None);
+        !is_buffer && self.is_trustworthy(&program.types, pointer) && self.is_invariant(program, pointer, target)
+    }
+
+    /// Whether it may point into a deleted object. An array's header lives as long as the array that names it.
+    pub fn may_dangle(&self, types: &Types, pointer: &Expr) -> bool {
+        let Some(sound) = &self.sound_pointers else { return false };
+        match &pointer.kind {
+            _ if types.pointee(pointer.ty).is_some_and(|pointee| is_header(types, pointee)) => false,
+            ExprKind::Address(_) => false,
+            ExprKind::Cast(from) => self.may_dangle(types, from),
+            ExprKind::Load(place) => match (&place.kind, &place.root().kind) {
+                (PlaceKind::Local(local), _) => !sound.contains(local),
+                // The slot of a slice is as sound as a reference to the slice.
+                (_, PlaceKind::Deref(slice)) if pointer_kind(types, pointer.ty) == Some(PointerKind::Data) => {
+                    self.may_dangle(types, slice)
+                }
+                _ => true,
+            },
+            _ => true,
         }
     }
 

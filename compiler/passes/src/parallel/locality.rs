@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::slice;
 
-use steeple_ir::visit::Node;
 use steeple_ir::*;
 
 use super::effects::Summaries;
 use super::side::Side;
+use crate::calls::addressed_functions;
+use crate::reachability::roots;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Locality {
@@ -31,12 +32,6 @@ impl Locality {
     pub fn of_host_version(self, is_eligible: bool) -> Option<Locality> {
         if is_eligible { (self != Locality::Gpu).then_some(Locality::Host) } else { Some(self) }
     }
-}
-
-/// The functions that code outside the program calls.
-pub fn roots(program: &Program) -> Vec<FunctionId> {
-    let exports = program.functions.iter_enumerated().filter(|(_, function)| function.linkage == Linkage::Export);
-    exports.map(|(id, _)| id).chain(program.entry).collect()
 }
 
 /// Leaves out the functions that only kernels call.
@@ -75,13 +70,7 @@ impl Walker<'_> {
     fn block(&mut self, function: &Function, block: &[Stmt], locality: Locality) {
         for stmt in block {
             stmt.callee().into_iter().for_each(|callee| self.reach(callee, locality));
-            stmt.for_each_operand(|node| {
-                node.walk(&mut |node| {
-                    if let Node::Expr(Expr { kind: ExprKind::Function(id), .. }) = node {
-                        self.reach(*id, Locality::Either);
-                    }
-                })
-            });
+            addressed_functions(stmt).into_iter().for_each(|callee| self.reach(callee, Locality::Either));
             let inside = match stmt {
                 Stmt::On { locale, .. } if self.has_gpus => Some(Locality::of(locale)),
                 Stmt::Parallel(_) if locality != Locality::Host => {

@@ -4,6 +4,7 @@
 //! a function that nothing reaches has no code. Generated code calls the runtime as docs/internals/runtime.md says.
 
 pub mod access;
+mod bounds;
 mod capture;
 mod device;
 pub mod effects;
@@ -66,7 +67,8 @@ pub fn lower(program: &mut Program, options: &Options, report: &mut Report) {
 fn outline_all(e: &mut Emitter, options: &Options, report: &mut Report, has_gpus: bool) -> FxHashSet<(Type, u32)> {
     let mut summaries = Summaries::default();
     let localities = locality::propagate(e.program, &mut summaries, has_gpus);
-    let mut outliner = Outliner::new(options, report, summaries, has_gpus);
+    let deletions = std::mem::take(&mut report.deletions);
+    let mut outliner = Outliner::new(options, report, &deletions, summaries, has_gpus);
     let mut needs_work = |stmt: &Stmt| {
         matches!(stmt, Stmt::Parallel(_) | Stmt::Spawn { .. } | Stmt::On { .. } | Stmt::Transfer { .. })
             || has_gpus && version::is_candidate(stmt)
@@ -85,7 +87,7 @@ fn outline_all(e: &mut Emitter, options: &Options, report: &mut Report, has_gpus
 /// Specialises the host's functions and lowers their elements. Returns the side of each function that is left.
 fn finish_reachable(e: &mut Emitter) -> BTreeMap<FunctionId, Side> {
     let mut sides = BTreeMap::new();
-    let mut pending: Vec<_> = locality::roots(e.program).into_iter().map(|root| (root, Side::Host)).collect();
+    let mut pending: Vec<_> = reachability::roots(e.program).into_iter().map(|root| (root, Side::Host)).collect();
     while let Some((id, caller)) = pending.pop() {
         let side = match e.program.functions[id].linkage {
             _ if sides.contains_key(&id) => continue,

@@ -8,18 +8,22 @@ use steeple_ir::*;
 use super::capture::capture;
 use super::device::DeviceClones;
 use super::effects::Summaries;
+use super::invariant::Surroundings;
 use super::kernel::{self, KernelNames};
 use super::locality::Locality;
 use super::side::{Side, specialise};
 use super::task::{self, Sharing};
 use super::version::Versioner;
 use super::{element, eligibility, host, serial};
+use crate::deletions::Deletions;
+use crate::dependence::site_of;
 use crate::emit::{Emitter, Operand};
 use crate::{Options, Report};
 
 pub struct Outliner<'a> {
     options: &'a Options,
     report: &'a mut Report,
+    deletions: &'a Deletions,
     has_gpus: bool,
     summaries: Summaries,
     clones: DeviceClones,
@@ -30,28 +34,34 @@ pub struct Outliner<'a> {
 
 #[derive(Clone, Copy)]
 struct Context<'a> {
-    sharing: &'a Sharing,
+    around: Surroundings<'a>,
     locality: Locality,
     /// An enclosing loop already keeps every core busy.
     is_serial: bool,
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(options: &'a Options, report: &'a mut Report, summaries: Summaries, has_gpus: bool) -> Self {
+    pub fn new(
+        options: &'a Options,
+        report: &'a mut Report,
+        deletions: &'a Deletions,
+        summaries: Summaries,
+        has_gpus: bool,
+    ) -> Self {
         let (clones, names, narrowed) = Default::default();
-        Outliner { options, report, has_gpus, summaries, clones, names, narrowed }
+        Outliner { options, report, deletions, has_gpus, summaries, clones, names, narrowed }
     }
 
     pub fn function(&mut self, e: &mut Emitter, function: Function, locality: Locality) -> Function {
         e.build(function, |e, mut body| {
             specialise(e.types(), &mut body, Side::Host);
             if self.has_gpus && locality != Locality::Gpu {
-                let sharing = &Sharing::of(e.types(), &body);
-                let mut versioner = Versioner { options: self.options, summaries: &mut self.summaries, sharing };
+                let around = Surroundings { sharing: &Sharing::of(e.types(), &body), deletions: self.deletions };
+                let mut versioner = Versioner { options: self.options, summaries: &mut self.summaries, around };
                 body = e.nested(|e| versioner.block(e, body));
             }
-            let sharing = &Sharing::of(e.types(), &body);
-            self.block(e, body, Context { sharing, locality, is_serial: false });
+            let around = Surroundings { sharing: &Sharing::of(e.types(), &body), deletions: self.deletions };
+            self.block(e, body, Context { around, locality, is_serial: false });
         })
     }
 
@@ -66,7 +76,7 @@ impl<'a> Outliner<'a> {
                 Stmt::Transfer { site, target, source } => element::transfer_views(e, &site, &target, &source),
                 Stmt::Spawn { group, copies, body } => {
                     let body = self.nested(e, body, Context { is_serial: false, ..context });
-                    task::spawn(e, context.sharing, group, &copies, body);
+                    task::spawn(e, context.around.sharing, group, &copies, body);
                 }
                 Stmt::On { locale, body } if self.has_gpus => {
                     let inside = Context { locality: Locality::of(&locale), is_serial: false, ..context };
@@ -136,9 +146,9 @@ impl<'a> Outliner<'a> {
             specialise(e.types(), block, Side::Device);
             *block = self.clones.adapt(e, &mut self.summaries, mem::take(block), here.as_ref());
         });
-        let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Device);
+        let captures = capture(e, &mut self.summaries, context.around, &mut stmt, Side::Device);
         let parallel = as_loop(&stmt);
-        let site = parallel.site.as_int().map_or(parallel.origin, |site| SiteId::from_usize(site as usize));
+        let site = site_of(parallel);
         let name = self.names.next(&e.program.sites[site]);
         for note in kernel::run(e, name, parallel, &captures, self.options, &mut self.narrowed) {
             self.report.note(site, note);
@@ -160,7 +170,7 @@ impl<'a> Outliner<'a> {
         if context.is_serial {
             return serial::run_loop(e, host::with_free_sums(e, self.options, as_loop(&stmt).clone()));
         }
-        let captures = capture(e, &mut self.summaries, context.sharing, &mut stmt, Side::Host);
+        let captures = capture(e, &mut self.summaries, context.around, &mut stmt, Side::Host);
         host::run(e, as_loop(&stmt), captures, self.options, self.has_gpus.then_some(&mut self.narrowed));
     }
 }

@@ -6,13 +6,11 @@ use std::{mem, slice};
 use steeple_ir::visit::{Node, any_stmt, walk_nodes};
 use steeple_ir::*;
 
-use super::access::Definitions;
 use super::effects::Summaries;
 use super::hoist::hoist_views;
-use super::invariant::Invariance;
+use super::invariant::{Invariance, Surroundings};
 use super::locality::Locality;
 use super::side::Side;
-use super::task::Sharing;
 use super::wide::{assume_narrow, is_remote};
 use crate::Options;
 use crate::calls::size;
@@ -24,7 +22,7 @@ const MAX_SIZE: usize = 1_500;
 pub struct Versioner<'a> {
     pub options: &'a Options,
     pub summaries: &'a mut Summaries,
-    pub sharing: &'a Sharing,
+    pub around: Surroundings<'a>,
 }
 
 /// Whether the statement is a serial loop that names an element.
@@ -77,7 +75,7 @@ impl Versioner<'_> {
         {
             return Vec::new();
         }
-        let facts = Invariance { effects, definitions: Definitions::of(e.types(), whole), sharing: self.sharing };
+        let facts = Invariance::of(e, stmt, effects, self.around);
         hoist_views(e, facts, stmt)
     }
 }

@@ -3,10 +3,11 @@
 
 use index_vec::IndexVec;
 use steeple_ir::visit::{Node, NodeMut};
-use steeple_ir::{Block, Expr, ExprKind, Function, Label, Local, Place, PlaceKind, Stmt, Types};
+use steeple_ir::{Block, Expr, ExprKind, Function, Label, Local, Place, PlaceKind, PointerKind, Stmt, Types};
 
 use super::usage::{Usages, starts_region};
 use super::{fold, is_within, may_halt};
+use crate::parallel::access::pointer_kind;
 
 /// The largest value that is copied to its uses, which keeps the walk linear and expressions shallow.
 const MAX_VALUE_NODES: usize = 32;
@@ -183,8 +184,11 @@ impl Propagator<'_> {
         match &value.kind {
             ExprKind::Int(_) | ExprKind::Real(_) | ExprKind::Zero | ExprKind::Address(_) => true,
             ExprKind::Load(place) => is_fixed_part(place),
+            // A new object keeps its own name, since a loop hoists nothing through a cast from raw memory.
             ExprKind::Cast(operand) => {
-                self.types.pointee(value.ty).and(self.types.pointee(operand.ty)).is_some() && self.is_free(operand)
+                let [to, from] = [value, operand].map(|pointer| pointer_kind(self.types, pointer.ty));
+                let makes_object = to == Some(PointerKind::Object) && from != to;
+                to.and(from).is_some() && !makes_object && self.is_free(operand)
             }
             _ => false,
         }

@@ -1,16 +1,20 @@
 //! Moves out of a parallel loop, in turn: invariant definitions, the views of arrays, the invariant expressions that
 //! remain once elements are addresses, and the addresses of the outer places that it still uses.
 
+mod guards;
+
 use std::{mem, slice};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{Node, NodeMut, walk_nodes_mut, walk_stmts_mut};
 use steeple_ir::*;
 
-use super::access::{Definitions, Memory, contains, is_text, pointer_kind};
+use self::guards::Reach;
+use super::access::{Definitions, Memory, holds_pointers, is_text, pointer_kind};
 use super::element;
 use super::invariant::{Invariance, Target};
 use super::side::Side;
+use crate::dependence::is_self_contained;
 use crate::emit::{Emitter, Operand};
 
 /// The largest value that is copied rather than pointed to.
@@ -60,14 +64,26 @@ struct Hoister<'a, 'p> {
     regions: Vec<Region>,
     region_of: FxHashMap<(Expr, [Expr; 2]), Local>,
     copied_bytes: u64,
+    /// For each pointer that may dangle and that every iteration follows, a copy that is nil if there is no iteration.
+    live: FxHashMap<Expr, Expr>,
+    body_reach: Reach,
 }
 
 impl<'a, 'p> Hoister<'a, 'p> {
     fn with_plain_views(e: &'a mut Emitter<'p>, facts: Invariance<'a>, stmt: &mut Stmt, side: Side) -> Self {
-        let (moved, values, regions, region_of, copied_bytes) = Default::default();
-        let mut hoister = Hoister { e, facts, side, moved, values, regions, region_of, copied_bytes };
+        let (moved, values, regions, region_of, copied_bytes, live) = Default::default();
+        let body_reach = Reach::Irrelevant;
+        let mut hoister = Hoister { e, facts, side, moved, values, regions, region_of, copied_bytes, live, body_reach };
         let mut movable = FxHashSet::default();
-        stmt.for_each_block_mut(|block| hoister.move_definitions(block, &mut movable));
+        if hoister.facts.sound_pointers.is_some() {
+            // What this round learns of a pointer, the next applies to the uses that came before.
+            let reaches = hoister.reach_inside(stmt, &Reach::When(Expr::bool(true)));
+            hoister.body_reach = reaches.into_iter().find(|it| *it != Reach::Irrelevant).unwrap_or(Reach::Unknown);
+            hoister.move_from_blocks(stmt, &mut movable, &Reach::When(Expr::bool(true)));
+            hoister.move_from_blocks(stmt, &mut movable, &Reach::Unknown);
+        } else {
+            hoister.move_from_blocks(stmt, &mut movable, &Reach::Irrelevant);
+        }
         stmt.for_each_block_mut(|block| {
             walk_stmts_mut(block, &mut |stmt| hoister.substitute(stmt));
             walk_nodes_mut(block, &mut |node| hoister.hoist_view(node));
@@ -100,60 +116,6 @@ impl<'a, 'p> Hoister<'a, 'p> {
         self.e.place(local)
     }
 
-    /// Makes a load through nil give zero: the loop may never have made it.
-    fn guard_loads(&mut self, expr: &mut Expr) {
-        match &mut expr.kind {
-            ExprKind::Load(place) => {
-                if let Some(exists) = self.guard(place) {
-                    *expr = exists.choose(&*expr, Expr::zero(expr.ty));
-                }
-            }
-            ExprKind::Address(place) => _ = self.guard(place),
-            _ => NodeMut::Expr(expr).for_each_child(|child| {
-                if let NodeMut::Expr(child) = child {
-                    self.guard_loads(child);
-                }
-            }),
-        }
-    }
-
-    /// Roots a stationary place at a pointer computed before the loop. Returns the test that it is not nil.
-    fn guard(&mut self, place: &mut Place) -> Option<Expr> {
-        match &mut place.kind {
-            PlaceKind::Member(base, _) => self.guard(base),
-            PlaceKind::Deref(pointer) => {
-                let may_be_nil = self.may_be_nil(pointer);
-                *pointer = self.value(pointer.clone()).load();
-                may_be_nil.then(|| pointer.differs(Expr::zero(pointer.ty)))
-            }
-            _ => None,
-        }
-    }
-
-    /// A reference, an array and a slice point somewhere once they are initialised.
-    fn may_be_nil(&self, pointer: &Expr) -> bool {
-        let types = self.e.types();
-        let is_reference = pointer_kind(types, pointer.ty) == Some(PointerKind::Ref);
-        let is_header = |place: &Place| {
-            matches!(&place.kind, PlaceKind::Member(array, index)
-                if types.fields(array.ty).get(*index as usize).is_some_and(|it| matches!(&*it.name, "_header" | "_slot")))
-        };
-        match &pointer.kind {
-            ExprKind::Load(place) if is_reference || is_header(place) => self.may_be_unset(place),
-            ExprKind::Cast(from) if !is_reference => self.may_be_nil(from),
-            _ => !is_reference,
-        }
-    }
-
-    /// Whether the place may be reached through nil, or lie in a module variable whose declaration has yet to run.
-    fn may_be_unset(&self, place: &Place) -> bool {
-        match &place.root().kind {
-            PlaceKind::Local(local) => self.values.values().any(|hoisted| hoisted == local),
-            PlaceKind::Deref(holder) => self.may_be_nil(holder),
-            _ => true,
-        }
-    }
-
     fn region(&mut self, pointer: Expr, extent: [Expr; 2], memory: Option<Memory>) -> Expr {
         let pointer = *self.region_of.entry((pointer, extent)).or_insert_with_key(|(pointer, extent)| {
             let pointer = self.e.define(pointer.clone());
@@ -163,11 +125,22 @@ impl<'a, 'p> Hoister<'a, 'p> {
         self.e.place(pointer).load()
     }
 
+    fn move_from_blocks(&mut self, stmt: &mut Stmt, movable: &mut FxHashSet<Local>, reach: &Reach) {
+        let mut reaches = self.reach_inside(stmt, reach).into_iter();
+        stmt.for_each_block_mut(|block| {
+            self.move_definitions(block, movable, reaches.next().unwrap_or(Reach::Irrelevant));
+        });
+    }
+
     /// Takes out each definition that gives a local of a `Let` its only value, if that is invariant.
-    fn move_definitions(&mut self, block: &mut Block, movable: &mut FxHashSet<Local>) {
+    fn move_definitions(&mut self, block: &mut Block, movable: &mut FxHashSet<Local>, mut reach: Reach) {
         block.retain_mut(|stmt| {
             self.substitute(stmt);
-            stmt.for_each_block_mut(|inner| self.move_definitions(inner, movable));
+            self.vouch(stmt, &reach);
+            self.move_from_blocks(stmt, movable, &reach);
+            if matches!(reach, Reach::When(_)) && !is_self_contained(stmt) {
+                reach = Reach::Unknown;
+            }
             if let Stmt::Let(local, _) = stmt
                 && self.facts.definitions.is_fixed(*local)
             {
@@ -279,10 +252,9 @@ impl<'a, 'p> Hoister<'a, 'p> {
         let has = |test: fn(&ExprKind) -> bool| {
             Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(expr) if test(&expr.kind)))
         };
-        let holds_pointers = contains(self.e.types(), expr.ty, &|ty| self.is_pointer(ty));
         self.e.types().size(expr.ty) <= COPY_LIMIT
             && has(|kind| matches!(kind, ExprKind::Load(_)))
-            && (matches!(expr.kind, ExprKind::Load(_)) || !holds_pointers)
+            && (matches!(expr.kind, ExprKind::Load(_)) || !holds_pointers(self.e.types(), expr.ty))
     }
 
     /// Whether there is room to pass a value of this type. Takes the room.
