@@ -6,7 +6,8 @@ record cyclicDist {
   var startIdx: rank*idxType;
 
   proc init(startIdx, targetLocales: [] locale = Locales, dataParTasksPerLocale = 0, dataParIgnoreRunningTasks = false,
-            dataParMinGranularity = 1, param rank = rankOf(startIdx), type idxType = _spread(rank, startIdx)(0).type) {
+            dataParMinGranularity = 1, param rank = _rankOf(startIdx),
+            type idxType = _spread(rank, startIdx)(0).type) {
     this.rank = rank;
     this.idxType = idxType;
     this.startIdx = _spread(rank, startIdx);
@@ -15,5 +16,3 @@ record cyclicDist {
 
   proc type _distributes() {}
 }
-
-private proc rankOf(i) param do return if isTupleType(i.type) then i.size else 1;

@@ -42,5 +42,3 @@ const targetLocales = 3;
 proc createDomain() do return 4;
 record unrelated { proc sum() do return targetLocales + createDomain(); }
 writeln(new unrelated().sum());
-
-stencilDist.createDomain(Space, fluff=(1, 1), periodic=true);
