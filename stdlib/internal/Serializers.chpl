@@ -6,7 +6,7 @@ record defaultSerializer {
     if _isPlainValue(val) then _printValue(writer._channel.handle, val);
     else if kind == "nil" then writer.writeLiteral("nil");
     else if kind == "function" then writer.writeLiteral(val: string);
-    else if kind == "nothing" then writer.writeLiteral("none");
+    else if kind == "nothing" then return;
     else if kind == "pointer" then writer.writef("0x%xu", val: uint);
     else if kind == "class" then _serializeClass(val, writer, this, "nil");
     else _serializeValue(val, writer, this);
