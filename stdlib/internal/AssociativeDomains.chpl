@@ -81,9 +81,9 @@ record _irregularDomain {
     if isSparse() {
       // In rising order, most go at the end.
       var batch: _buffer(fullIdxType);
-      for i in indices do batch.append(i);
+      for i in indices do batch.append(_store.ranked(i));
       batch.sort();
-      for k in 0..<batch.size do added += add(batch.data[k]);
+      for k in 0..<batch.size do added += add(_store.ranked(batch.data[k]));
     } else {
       for i in indices do added += add(i);
     }
@@ -138,9 +138,15 @@ record _irregularDomain {
     for k in 0..<copies.size do yield copies.data[k];
   }
 
+  iter sorted(comparator) {
+    import Sort;
+    for i in Sort.sorted(this, comparator) do yield i;
+  }
+
   // Whether a printed row of a multidimensional sparse domain ends before this position.
   proc _startsRow(position: int): bool {
-    if rank == 1 then return false; else return _store.keys.data[position](0) != _store.keys.data[position - 1](0);
+    if rank == 1 then return false;
+    else return _store.ranked(_store.keys.data[position])(0) != _store.ranked(_store.keys.data[position - 1])(0);
   }
 
   proc serialize(writer, ref serializer) throws {
@@ -241,6 +247,8 @@ operator +(a: _irregularDomain(?), b) {
   result += b;
   return result;
 }
+
+operator +(i, dom: _irregularDomain(?)) where i.type == dom.fullIdxType do return dom + i;
 
 operator -(a: _irregularDomain(?), b) {
   var result = a;

@@ -362,6 +362,9 @@ operator ==(a: _domain(?), b: _domain(?)): bool {
 
 inline operator !=(a: _domain(?), b: _domain(?)): bool do return !(a == b);
 
+operator +=(ref dom: _domain(?), indices) do __primitive("error", "cannot add indices to a rectangular domain");
+operator -=(ref dom: _domain(?), indices) do __primitive("error", "cannot remove indices from a rectangular domain");
+
 inline operator by(dom: _domain(?), param step: integral) {
   var dims: dom.rank*(dom._dims(0) by step).type;
   for param d in 0..<dom.rank do dims(d) = dom._dims(d) by step;

@@ -108,10 +108,23 @@ class _HashedIndices: _FollowerList {
 class _SortedIndices: _FollowerList {
   type indexType;
   type parentType;
+  // Whether a matrix's indices are ordered by their second part first.
+  param byColumn: bool;
   var keys: _buffer(indexType);
   // Nil only in a domain whose declaration did not name one.
   var parent: owned _DomainAlias(parentType)?;
+  // The indices of a sparse parent. `parent` is then the rectangular domain above it.
+  var superset: unmanaged _SortedIndices(indexType, parentType, byColumn)?;
   var keyLock: int;
+
+  proc deinit() {
+    if superset != nil then superset!.release();
+  }
+
+  // The tuple or index whose order is that of `key`. It is its own inverse.
+  inline proc ranked(const ref key: indexType): indexType {
+    if byColumn then return (key(1), key(0)); else return key;
+  }
 
   proc find(const ref key: indexType): int {
     const position = lowerBound(key);
@@ -120,6 +133,8 @@ class _SortedIndices: _FollowerList {
 
   proc addKey(in key: indexType): int {
     checkBounds(key);
+    if __primitive("checks", "bounds") && superset != nil && superset!.find(key) < 0 then
+      halt("Sparse domain/array index out of bounds: ", key, " (expected to be within its sparse parent)");
     const position = lowerBound(key);
     if position < keys.size && keys.data[position] == key then return 0;
     keys.insert(position).deref() = key;
@@ -152,11 +167,11 @@ class _SortedIndices: _FollowerList {
 
   // The position of the first index that is not less than `key`.
   proc lowerBound(const ref key: indexType): int {
-    if keys.size == 0 || keys.data[keys.size - 1] < key then return keys.size;
+    if keys.size == 0 || ranked(keys.data[keys.size - 1]) < ranked(key) then return keys.size;
     var low = 0, high = keys.size;
     while low < high {
       const middle = (low + high) / 2;
-      if keys.data[middle] < key then low = middle + 1; else high = middle;
+      if ranked(keys.data[middle]) < ranked(key) then low = middle + 1; else high = middle;
     }
     return low;
   }
@@ -171,5 +186,17 @@ class _SortedIndices: _FollowerList {
 
   iter positions(orders: range(?)) {
     for position in orders do yield position;
+  }
+
+  // The positions of the indices that differ from `key` at most in the part that varies fastest.
+  iter line(key: indexType) {
+    param fastest = if byColumn then 0 else key.size - 1;
+    var start = key;
+    start(fastest) = parent!.dom.dim(fastest).lowBound;
+    for position in lowerBound(start)..<keys.size {
+      start(fastest) = keys.data[position](fastest);
+      if keys.data[position] != start then break;
+      yield position;
+    }
   }
 }

@@ -44,7 +44,7 @@ class _NestedRecipe: _Recipe {
   override proc make(element: c_ptr(void)) {
     ref place = (element: c_ptr(eltType)).deref();
     if isDomainType(eltType) {
-      __primitive("init", place, _sparseDomain(alias.dom));
+      __primitive("init", place, _sparseDomain(eltType, alias.dom));
     } else if alias.dom.isRectangular() {
       var array = _allocateArray(alias.dom, eltType.eltType, true);
       _initNewElements(array._header.data, array.size, inner);

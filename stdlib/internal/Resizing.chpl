@@ -3,6 +3,9 @@
 
 class _Follower {
   var previous, next: unmanaged _Follower?;
+  // Under `unsafeAssign`, new elements with no default value are left for the program, and counted.
+  var defersElements: bool;
+  var deferredCount: int;
 
   // A rectangular domain's `_dims` now has the value that `dims` points at.
   proc resize(dims: c_ptr(void)) {}
@@ -105,7 +108,7 @@ class _ArrayFollower: _Follower {
         _fillWithDefault(newData, _elementCount(newLayout));
       } else {
         for i in 0..<_elementCount(newLayout) do
-          if !_isKept(i, newLayout, oldDims) then _initNewElement(newData + i, recipe);
+          if !_isKept(i, newLayout, oldDims) then addElement(newData + i);
         for i in 0..<_elementCount(oldLayout) do
           if !_isKept(i, oldLayout, newDims) then __primitive("drop", oldData[i]);
       }
@@ -113,6 +116,16 @@ class _ArrayFollower: _Follower {
       _freeBuffer(oldData: c_ptr(void), _byteCount(eltType, oldLayout));
       header.data = newData;
       header.layout = newLayout;
+    }
+  }
+
+  proc addElement(element: c_ptr) {
+    type eltType = element.eltType;
+    if !_needsRecipe(eltType) && !isDefaultInitializableType(eltType) && defersElements {
+      _fillWithDefault(element: c_ptr(uint(8)), __primitive("size of", eltType));
+      deferredCount += 1;
+    } else {
+      _initNewElement(element, recipe);
     }
   }
 }

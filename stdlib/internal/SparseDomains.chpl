@@ -3,13 +3,32 @@
 proc _sparseSubdomainType(parent: _anyDomain) type {
   if parent.isAssociative() then __primitive("error", "sparse subdomains of associative domains are not supported");
   else if parent.isSparse() then return parent.type;
-  else return _irregularDomain(parent.idxType, parent.rank, false,
-                               unmanaged _SortedIndices(parent.fullIdxType, parent.type));
+  else return sparseType(parent.type, byColumn=false);
 }
 
-proc _sparseDomain(const ref parent: _anyDomain) {
-  var result: _sparseSubdomainType(parent);
-  if parent.isSparse() then result._adoptParent(parent); else result._store.parent = _alias(parent);
+private proc sparseType(type parentType, param byColumn: bool) type {
+  type indexType = _indexType(parentType.rank, parentType.idxType);
+  return _irregularDomain(parentType.idxType, parentType.rank, false,
+                          unmanaged _SortedIndices(indexType, parentType, byColumn));
+}
+
+proc _dmapped(type domainType, const ref layout) type where __primitive("method resolves", layout, "_ordersByColumn") {
+  if !isSubtype(domainType, _irregularDomain(?)) || domainType.rank != 2 then
+    __primitive("error", "this layout is for two-dimensional sparse domains");
+  return sparseType(domainType._storeType.parentType, byColumn=true);
+}
+
+proc _sparseDomain(type domainType, const ref parent: _anyDomain) {
+  var result: domainType;
+  if parent.isSparse() {
+    result._adoptParent(parent);
+    if parent.type == domainType {
+      parent._store.retain();
+      result._store.superset = parent._store;
+    }
+  } else {
+    result._store.parent = _alias(parent);
+  }
   return result;
 }
 
@@ -53,6 +72,47 @@ proc _irregularDomain._storedIndex(param query: string, position: int) {
   if this.size == 0 then halt("'", query, "' is invoked on an empty sparse domain");
   return this._store.keys.data[position];
 }
+
+// Rows and columns
+
+proc _irregularDomain.rows() where this.isSparse() do return this.dim(0);
+proc _irregularDomain.cols() where this.isSparse() do return this.dim(1);
+proc _irregularArray.rows() where this.isSparse() do return this._dom.rows();
+proc _irregularArray.cols() where this.isSparse() do return this._dom.cols();
+
+// The positions of the indices whose parts, but for that of dimension `d`, are `others`.
+iter _irregularDomain._along(param d: int, others) {
+  if !this.isSparse() || rank == 1 || d != (if _storeType.byColumn then 0 else rank - 1) then
+    __primitive("error", "this domain's layout does not store the indices along dimension ", d: string, " together");
+  const parts = _spread(rank - 1, others);
+  var key: this.fullIdxType;
+  for param k in 0..<rank - 1 do key(if k < d then k else k + 1) = parts(k);
+  for position in this._store.line(key) do yield position;
+}
+
+iter _irregularDomain.dimIter(param d: int, ind) {
+  for position in this._along(d, ind) do yield this._store.keys.data[position](d);
+}
+
+iter _irregularArray._entriesAlong(param d: int, line) {
+  for position in this._dom._along(d, line) do
+    yield (this._dom._store.keys.data[position](d), this._elements.values.data[position]);
+}
+
+iter _irregularArray.colsAndVals(r) {
+  for entry in this._entriesAlong(1, r) do yield entry;
+}
+
+iter _irregularArray.rowsAndVals(c) {
+  for entry in this._entriesAlong(0, c) do yield entry;
+}
+
+proc _irregularDomain.getCoordinates() where this.isSparse() {
+  const coordinates: [0..<this.size] this.fullIdxType = this.these();
+  return coordinates;
+}
+
+// Adding in bulk
 
 proc ref _irregularDomain.bulkAdd(indices: _anyArray, dataSorted = false, isUnique = false, addOn = here): int {
   return this._addAll(indices);

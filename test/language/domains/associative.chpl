@@ -73,4 +73,6 @@ writeln(Copies[7], " ", Boxes[8]);
 var Legs = ["ant" => 6, "cat" => 4, "ant" => 5];
 Legs["cat"] -= 1;
 writeln(Legs.size, " ", Legs["ant"], " ", Legs["cat"], " ", Legs.domain.sorted());
+use Sort;
+writeln(Legs.domain.sorted(new reverseComparator()), " ", ("bee" + Legs.domain).sorted(), " ", Legs.domain.type: string);
 writeln(Legs["dog"]);
