@@ -152,3 +152,8 @@ inline proc _sameBits(a, b): bool {
 
 inline operator =(ref lhs: _atomic(?), const ref rhs: _atomic(?)) do lhs.write(rhs.read());
 inline operator =(ref lhs: _atomic(?), rhs: lhs.valType) do lhs.write(rhs);
+
+operator :(value, type t: _atomic(?)) where value.type == t.valType {
+  var result: t = value;
+  return result;
+}

@@ -58,9 +58,15 @@ record currentTask {
 // The runtime's names for the states that an operation can wait for.
 private param whenEmpty: uint(32) = 0, whenFull: uint(32) = 1, whenEither: uint(32) = 2;
 
+// An empty variable has nothing to hold if its type has no default value, so it holds a list of at most one.
+private proc storageFor(type t) type {
+  if isArrayType(t) || isDomainType(t) then __primitive("error", "a sync variable cannot hold an array or a domain");
+  if isDefaultInitializableType(t) then return t; else return _buffer(t);
+}
+
 record _sync {
   type valType;
-  var _value: valType;
+  var _value: storageFor(valType);
   var _state: uint(32);
 
   proc init(type valType) {
@@ -69,8 +75,9 @@ record _sync {
 
   proc init=(in other: this.type.valType) {
     this.valType = this.type.valType;
-    this._value = other;
     this._state = whenFull;
+    init this;
+    _store(other);
   }
 
   proc init=(const ref other: _sync(?)) {
@@ -78,23 +85,26 @@ record _sync {
     __primitive("error", "a sync variable cannot be copied; use a method such as readFE() on the original");
   }
 
-  proc readFE(): valType do return _read(whenFull, leaveFull=false);
-  proc readFF(): valType do return _read(whenFull, leaveFull=true);
+  proc readFE(): valType do return _read(leaveFull=false);
+  proc readFF(): valType do return _read(leaveFull=true);
 
   proc readXX(): valType {
+    if _isListed then __primitive("error", "readXX needs a type that has a default value");
     const wasFull = _lock(whenEither);
     var result = _value;
     _unlock(wasFull);
     return result;
   }
 
-  proc ref writeEF(in val: valType) do _write(whenEmpty, val, leaveFull=true);
-  proc ref writeFF(in val: valType) do _write(whenFull, val, leaveFull=true);
-  proc ref writeXF(in val: valType) do _write(whenEither, val, leaveFull=true);
+  proc ref writeEF(in val: valType) do _write(whenEmpty, val);
+  proc ref writeFF(in val: valType) do _write(whenFull, val);
+  proc ref writeXF(in val: valType) do _write(whenEither, val);
 
   proc ref reset() {
-    var initial: valType;
-    _write(whenEither, initial, leaveFull=false);
+    _lock(whenEither);
+    __primitive("drop", _value);
+    __primitive("default init", _value);
+    _unlock(false);
   }
 
   proc isFull: bool {
@@ -107,24 +117,47 @@ record _sync {
     __primitive("error", "a sync variable cannot be written; apply readFE(), readFF() or readXX() first");
   }
 
-  proc _read(awaited: uint(32), leaveFull: bool): valType {
-    _lock(awaited);
+  proc _isListed param do return _value.type != valType;
+
+  proc _read(param leaveFull: bool): valType {
+    _lock(whenFull);
+    defer _unlock(leaveFull);
     // Through the address, so that an `owned` value can move out.
-    var result = __primitive("address", _value).deref();
-    _unlock(leaveFull);
-    return result;
+    ref stored = __primitive("address", _value).deref();
+    if !_isListed {
+      return stored;
+    } else if leaveFull {
+      return stored.data[0];
+    } else {
+      stored.size = 0;
+      return __primitive("take", stored.data[0]);
+    }
   }
 
-  proc ref _write(awaited: uint(32), ref val: valType, leaveFull: bool) {
+  proc ref _write(awaited: uint(32), in val: valType) {
     _lock(awaited);
-    _value <=> val;
-    _unlock(leaveFull);
+    _store(val);
+    _unlock(true);
+  }
+
+  inline proc ref _store(in val: valType) {
+    if _isListed {
+      _value.clear();
+      _value.append(val);
+    } else {
+      _value <=> val;
+    }
   }
 
   inline proc _lock(awaited: uint(32)): bool do
     return steeple_sync_lock(__primitive("address", _state), awaited, __primitive("site"));
 
   inline proc _unlock(full: bool) do steeple_sync_unlock(__primitive("address", _state), full);
+}
+
+operator :(in value, type t: _sync(?)) where value.type == t.valType {
+  var result: t = value;
+  return result;
 }
 
 operator =(ref lhs: _sync(?), rhs) {

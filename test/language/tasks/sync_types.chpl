@@ -42,3 +42,30 @@ var g: grid, Shared: [1..2] int;
 g.fill();
 coforall i in 1..2 do Shared[i] = i;
 writeln(g, " ", Shared);
+
+// An empty variable needs no value, so the type needs no default.
+class Parcel { const id: int; proc deinit() { write("opened ", id, ";"); } }
+{
+  var box: sync owned Parcel, shelf: sync shared Parcel = new shared Parcel(2);
+  begin box.writeEF(new Parcel(1));
+  box.readFE();
+  write("holds ", shelf.readFF().id, ";");
+  shelf.writeXF(new shared Parcel(3));
+  shelf.reset();
+  box.writeEF(new Parcel(4));
+  write(shelf.isFull, ";");
+}
+writeln();
+var full = 5: sync int, counter = 6: atomic int;
+writeln(full.readFE(), " ", counter.read());
+
+// A task has its own copy of each scalar field that it names.
+proc ref grid.snapshot() {
+  var go: sync bool;
+  sync {
+    begin { go.readFE(); writeln(total); }
+    total = 0;
+    go.writeEF(true);
+  }
+}
+g.snapshot();
