@@ -12,3 +12,11 @@ inline proc rotl(x: integral, n: integral) {
 }
 
 inline proc rotr(x: integral, n: integral) do return rotl(x, -(n: int));
+
+// The Boolean product of two 8 by 8 matrices of bits, each a row to a byte.
+proc bitMatMultOr(x: uint(64), y: uint(64)): uint(64) {
+  param lowColumn = 0x0101_0101_0101_0101: uint;
+  var product: uint;
+  for k in 0..7 do product |= ((x >> k) & lowColumn) * ((y >> 8 * k) & 0xff);
+  return product;
+}
