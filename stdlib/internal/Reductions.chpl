@@ -86,6 +86,7 @@ class _BuiltinReduction: ReduceScanOp {
 
   proc identity do return _identity(op, eltType);
   proc accumulate(x) do _accumulate(op, value, x);
+  proc initialAccumulate(outer) do _combine(op, value, outer: value.type);
   proc accumulateOntoState(ref state, x) do _accumulate(op, state, x);
   proc combine(other) do _combine(op, value, other.value);
   proc generate() do return value;

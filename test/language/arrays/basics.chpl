@@ -57,3 +57,14 @@ Nested[1][1] = 9;
 writeln(Nested, " | ", Ragged[0].size, " | ", [row in Nested] + reduce row);
 Nested = [1, 2, 3];
 writeln(Nested[2]);
+
+// A tuple's components convert one by one.
+var Reals: [1..2, 1..2] real = ((1, 2.5), (0.5, 4));
+proc showPair(Pair: [1..2] real = 1.5) do writeln(Pair);
+showPair(Reals[1, ..]);
+showPair();
+
+record boxed { var x: int; }
+class Boxed { var x: int; }
+const Records = new boxed([1, 2]), Objects = new Boxed(3..4);
+writeln(Records, " ", Objects, Objects.domain);

@@ -39,3 +39,16 @@ iter jobs(count: int) { for id in 1..count do yield new Job(id); }
 var Jobs = jobs(3), total: atomic int;
 coforall job in jobs(4) do total.add(job.id);
 writeln(Jobs.id, " ", total.read());
+
+// A `for` expression runs only as far as its callee asks.
+iter below(values, limit) { for x in values { if x >= limit then return; yield x; } }
+writeln(below(for i in 1.. do i * i, 10));
+
+// A zip of one yields no tuples.
+const lone = (1..2,);
+writeln(for x in zip(3..4) do x, " ", for x in zip((...lone)) do x);
+
+var Table = [1, 2; 3, 4];
+iter rows() ref { for i in 0..1 do yield Table[i, ..]; }
+for row in rows() do row[1] = 0;
+writeln(Table);

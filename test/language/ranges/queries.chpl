@@ -37,3 +37,16 @@ writeln(plain.expand(2), " ", plain.expand(-2));
 writeln(plain.interior(3), " ", plain.interior(-3), " ", plain.interior(0));
 writeln(plain.exterior(3), " ", plain.exterior(-3), " ", plain.exterior(0));
 writeln((0..20 by 4).offset(1));
+
+// What the type decides is known while compiling.
+param known = (plain.hasPositiveStride() && falling.hasNegativeStride() && plain.isAligned()): int + plain.alignment;
+writeln(known, " ", plain.contains(ind=2), " ", plain.indexOrder(ind=4), " ", plain.orderToIndex(ord=1));
+
+// A partial type takes the rest from the value.
+const loose: range(strides=strideKind.any, ?) = up;
+writeln(loose.type: string, " ", (falling: range(int(8), ?)).type: string);
+for r in (1..100, 1..200) do
+  try { writeln(r.tryCast(range(int(8)))); } catch e: IllegalArgumentError { writeln("too wide"); }
+
+var backwards = -1;
+for i in 1.. by backwards do break;
