@@ -40,6 +40,7 @@ proc bytes.localize(): Self do return this;
 proc param bytes.size param do return __primitive("param string", "size", this);
 proc param bytes.numBytes param do return __primitive("param string", "numBytes", this);
 proc param bytes.byte(param i: int) param do return __primitive("param string", "byte", this, i);
+proc param bytes.item(param i: int) param do return __primitive("param string", "item", this, i);
 
 proc param bytes.toByte() param {
   if this.numBytes != 1 then __primitive("error", "toByte() needs exactly one byte");
@@ -119,6 +120,7 @@ operator !=(a: string, b: bytes): bool do return !_textEquals(a, b);
 // Single bytes
 
 proc bytes.this(i: int): uint(8) do return _textByte(this, i);
+proc param bytes.this(param i: int) param do return this.byte(i);
 
 iter bytes.these(): uint(8) {
   for value in this.bytes() do yield value;
@@ -144,6 +146,13 @@ proc _decoded(buffer: c_ptr(uint(8)), size: int, policy: decodePolicy): string t
 }
 
 proc bytes.decode(policy = decodePolicy.strict): string throws do return _decoded(_bytes, _size, policy);
+
+proc bytes.toHexadecimal(uppercase: bool = false, type resultType = Self): resultType {
+  const digits = if uppercase then "0123456789ABCDEF" else "0123456789abcdef";
+  var text: string;
+  for value in this do text += digits[value >> 4] + digits[value & 0xf];
+  return text;
+}
 
 proc type bytes.createCopyingBuffer(x, length: int = _cStringSize(x), size: int = length + 1): Self {
   var copy: Self;

@@ -46,6 +46,7 @@ proc _complexPower(base, exponent) {
 // Casts
 
 inline operator :(x: bool, type t) where isComplexType(t) do return x: real: t;
+inline operator :(x: enum, type t) throws where isComplexType(t) do return x: real: t;
 
 inline operator :(x: numeric, type t) where isComplexType(t) {
   type part = real(t.width / 2);
@@ -55,6 +56,8 @@ inline operator :(x: numeric, type t) where isComplexType(t) {
 }
 
 inline operator :(parts: _tuple, type t) where isComplexType(t) && parts.size == 2 {
+  if !isCoercible(parts(0).type, real) || !isCoercible(parts(1).type, real) then
+    __primitive("error", "only a pair of integers or reals can be cast to ", t: string);
   type part = real(t.width / 2);
   return _makeComplex(parts(0): part, parts(1): part);
 }
@@ -62,6 +65,15 @@ inline operator :(parts: _tuple, type t) where isComplexType(t) && parts.size ==
 inline operator :(z: _complex(?), type t) where isIntegralType(t) || isFloatType(t) {
   if isImagType(t) then return z.im: t; else return z.re: t;
 }
+
+// These hide the comparisons that every record gets.
+
+operator <(a: _complex(?), b: _complex(?)) do _refuseOrder();
+operator <=(a: _complex(?), b: _complex(?)) do _refuseOrder();
+operator >(a: _complex(?), b: _complex(?)) do _refuseOrder();
+operator >=(a: _complex(?), b: _complex(?)) do _refuseOrder();
+
+proc _refuseOrder() do __primitive("error", "complex numbers have no order; compare abs() or a part of each");
 
 // complex(128)
 
@@ -104,6 +116,17 @@ inline operator <(a: imag(64), b: imag(64)) do return a: real(64) < b: real(64);
 inline operator <=(a: imag(64), b: imag(64)) do return a: real(64) <= b: real(64);
 inline operator >(a: imag(64), b: imag(64)) do return a: real(64) > b: real(64);
 inline operator >=(a: imag(64), b: imag(64)) do return a: real(64) >= b: real(64);
+
+operator +(param a: imag(64), param b: imag(64)) param do return (a: real + b: real): imag;
+operator -(param a: imag(64), param b: imag(64)) param do return (a: real - b: real): imag;
+operator *(param a: imag(64), param b: imag(64)) param do return -(a: real * b: real);
+operator *(param a: imag(64), param b: real(64)) param do return (a: real * b): imag;
+operator *(param a: real(64), param b: imag(64)) param do return (a * b: real): imag;
+operator /(param a: imag(64), param b: imag(64)) param do return a: real / b: real;
+operator /(param a: imag(64), param b: real(64)) param do return (a: real / b): imag;
+operator /(param a: real(64), param b: imag(64)) param do return (-a / b: real): imag;
+operator ==(param a: imag(64), param b: imag(64)) param do return a: real == b: real;
+operator !=(param a: imag(64), param b: imag(64)) param do return a: real != b: real;
 
 // complex(64)
 

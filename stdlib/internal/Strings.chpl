@@ -33,6 +33,7 @@ proc string.hash(): uint do return _textHash(this);
 proc string.localize(): string do return this;
 
 proc param string.size param do return __primitive("param string", "size", this);
+proc param string.isEmpty() param do return this.numBytes == 0;
 proc param string.numBytes param do return __primitive("param string", "numBytes", this);
 proc param string.byte(param i: int) param do return __primitive("param string", "byte", this, i);
 
@@ -133,6 +134,21 @@ proc string.codepoint(i: int): int(32) do return codepointAt(this, _textItemOffs
 proc string.toCodepoint(): int(32) {
   if _length != 1 then __primitive("halt", "halt reached - toCodepoint() needs exactly one codepoint");
   return codepointAt(this, 0);
+}
+
+proc param string.numCodepoints param do return this.size;
+proc param string.codepoint(param i: int) param do return this.item(i).toCodepoint();
+
+proc param string.toCodepoint() param {
+  if this.size != 1 then __primitive("error", "toCodepoint() needs exactly one codepoint");
+  if this.numBytes == 1 then return this.byte(0): int(32);
+  else return appendContinuations(this, 1, this.byte(0): int & (0x7f >> this.numBytes)): int(32);
+}
+
+// Each byte after the first of a UTF-8 sequence holds six more bits.
+private proc appendContinuations(param sequence: string, param at: int, param bits: int) param {
+  if at == sequence.numBytes then return bits;
+  else return appendContinuations(sequence, at + 1, bits << 6 | sequence.byte(at): int & 0x3f);
 }
 
 iter string.codepoints(): int(32) {

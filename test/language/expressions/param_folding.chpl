@@ -46,3 +46,14 @@ param text = "ab" + 12:string + true:string, size = text.size, isBefore = "a" < 
 param parsed = "42":int, shown = 1.5:string;
 param sum = (1.0 + 2.0i) + (2.0 - 1.0i), square = 2.0i * 2.0i;
 writeln((text, size, isBefore, parsed, shown, sum, square));
+
+// Of two params, neither narrows to the other.
+param small = 100:int(8);
+writeln((small + 100, (small + 1:int(16)).type:string, (2:int(8) ** 3:int(32)).type:string, (small..101).idxType:string));
+
+param turned = (3.0i - 1.0i + 2.0i) * 0.5, ratio = turned / 4.0i, inverse = 1.0 / turned, isSame = turned == 2.0i;
+writeln((turned, ratio, inverse, isSame));
+
+param ascii = "a".toCodepoint(), euro = "1€".codepoint(1), face = "😀".toCodepoint(), count = "1€".numCodepoints;
+param isBlank = "".isEmpty(), byte = b"ab"[1], item = b"ab".item(1);
+writeln((ascii, euro, face, count, isBlank, byte, item));

@@ -43,3 +43,4 @@ writeln(string.createCopyingBuffer(s.c_str()), string.createCopyingBuffer(s.c_st
 writeln(string.createBorrowingBuffer(s.c_str()).size, string.createBorrowingBuffer(s));
 writeln(string.createAdoptingBuffer(strdup("adopted")), bytes.createAdoptingBuffer(strdup("!")));
 writeln(bytes.createCopyingBuffer(s.c_str(), 1), bytes.createBorrowingBuffer(raw.c_str()).size);
+writeln(b"a\xff".toHexadecimal(), " ", b"\x0a".toHexadecimal(uppercase=true, resultType=string));

@@ -34,3 +34,6 @@ proc Planet.hasMoon() do return this == Planet.earth;
 enum Rank { first, second }
 operator <(a: Rank, b: Rank) do return a == Rank.second && b == Rank.first;
 writeln(Rank.second < Rank.first);
+
+param encoded = Level.low:bytes;
+writeln((encoded, flag:complex, flag:imag));
