@@ -63,3 +63,16 @@ writeln(whole([1, 2]));
   proc whole(x: int) do return "inner";
   writeln(number(1), " ", whole([1, 2]));
 }
+
+proc width(a: int(8), b: int(8)) do return "int8";
+proc width(a: int, b: int) do return "int";
+writeln((width(i8, 1), width(1:int(8), 1)));
+
+// A user's operator hides the predefined one, and `isTrue` extends `&&` and `||`.
+{
+  operator ==(a: real, b: real) do return abs(a - b) < 1e-9;
+  var tenth = 0.1;
+  record Switch { var isOn: bool; }
+  proc isTrue(s: Switch) do return s.isOn;
+  writeln((tenth + 0.2 == 0.3, new Switch(true) && new Switch(false), new Switch(false) || new Switch(true)));
+}

@@ -60,3 +60,9 @@ proc sizeOf(x) {
   return x.size;
 }
 writeln((sizeOf(5), sizeOf("abc")));
+
+proc forwarded() const ref do return slot();
+proc views(const ref x: int) { }
+forwarded();
+views(slot());
+writeln();

@@ -39,3 +39,8 @@ writeln(new Optional(false), " ", new Optional(true, 2, "two"), " ", describe(no
 type Pair = 2*int, Row = [1..3] real;
 var pair: Pair, row: Row;
 writeln(pair, " ", row, " ", row.domain);
+
+// An array type keeps its domain inside another type.
+var grid: [1..2][1..3] int;
+var byElementType: grid.eltType, byElement: grid[1].type, tagged: (int, [1..2] int), twins: 2*[1..2] int;
+writeln(byElementType.domain, " ", byElement.size, " ", tagged, " ", twins);

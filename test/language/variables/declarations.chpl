@@ -50,3 +50,8 @@ config param rank = 1;
 config type element = int;
 var point: rank*element;
 writeln((size, title, mode, doubled, ratio, point));
+
+proc countedRow() type do return [1..counted(2)] int;
+calls = 0;
+var Third, Fourth: countedRow();
+writeln(Fourth, " ", calls);

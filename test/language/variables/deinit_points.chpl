@@ -33,6 +33,9 @@ scenario("temporary of a loop's condition");
   while (new Traced(i)).id < 1 do i += 1;
 }
 
+scenario("temporary of a conditional");
+if (new Traced(1)).id == 1 then note("branch");
+
 scenario("defer among variables");
 {
   var a = new Traced(1);
