@@ -35,7 +35,7 @@ proc run() {
   write(" ", A[1], " ", p.b);
 
   counter = 0;
-  forall i in 1..1 { bump(); A[i] = counter; }
+  forall i in 1..1 with (ref counter) { bump(); A[i] = counter; }
   write(" ", A[1]);
 
   const box = new Box(5), same = box.borrow();

@@ -312,12 +312,15 @@ impl Checker<'_> {
                 (Shape::Reference(ty, Access::Mutable), self.operand(value)?)
             }
             Intent::Default | Intent::Const | Intent::ConstRef
-                if let Value::Tuple(members) = &value
+                if (matches!(value, Value::Tuple(_))
+                    || intent != Intent::ConstRef && ty.members().is_some() && !ty.is_homogeneous_tuple())
                     && value.ty() == ty
                     && !ty.is_passed_by_value()
                     && !procedure.is_library
                     && procedure.ast.body.is_some() =>
             {
+                // Scalars are copied, and the rest referred to.
+                let members = self.tuple_members(value.clone())?;
                 let passed =
                     members.iter().map(|member| self.pass(procedure, formal, member.clone(), member.ty(), arguments));
                 return Ok((

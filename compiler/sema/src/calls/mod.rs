@@ -190,10 +190,13 @@ impl Checker<'_> {
         let args =
             args.iter().enumerate().map(|(at, arg)| (arg.name.map(|name| name.symbol), &arg.value, intent(at, arg)));
         let actuals = self.evaluate_in_order(args.collect::<Vec<_>>().into_iter())?;
-        if !self.user_procedures.contains_key(&name) || self.is_library(self.span) {
-            return Ok(actuals);
-        }
-        actuals.into_iter().map(|actual| Ok(Actual { value: self.as_iterator(actual.value)?, ..actual })).collect()
+        let prepare = match name.as_str() {
+            _ if self.is_library(self.span) => return Ok(actuals),
+            "write" | "writeln" | "writef" => Self::as_sequence,
+            _ if self.user_procedures.contains_key(&name) => Self::as_iterator,
+            _ => return Ok(actuals),
+        };
+        actuals.into_iter().map(|actual| Ok(Actual { value: prepare(self, actual.value)?, ..actual })).collect()
     }
 
     fn call_qualified(&mut self, module: ScopeId, name: Symbol, args: &'static [ast::Arg]) -> Check<Value> {
@@ -273,20 +276,27 @@ impl Checker<'_> {
                 self.apply(array.into(), args)
             }
 
-            _ if ty.is_array()
-                && subscripts.iter().any(|index| {
-                    index.ty().is_array()
-                        || index.ty().is_stream()
-                        || ty.is_rectangular_array()
-                            && index.ty().is_domain()
-                            && (subscripts.len() > 1 || index.ty().role() == crate::types::Role::OtherDomain)
-                }) =>
-            {
+            _ if ty.is_array() && self.promotes_indexing(ty, &subscripts)? => {
                 let array = self.broadcast(callee)?;
                 self.promote_all(subscripts, move |c, subscripts| c.apply(array.clone(), positional(subscripts)))
             }
             _ => self.invoke_member(Call::method(callee, "this".into(), args)),
         }
+    }
+
+    /// Whether some subscript stands for each of its elements, rather than for an index or a slice.
+    fn promotes_indexing(&mut self, array: Ty, subscripts: &[Value]) -> Check<bool> {
+        Ok(match subscripts {
+            _ if subscripts.iter().any(|index| index.ty().is_array() || index.ty().is_stream()) => true,
+            [domain] if array.is_rectangular_array() && domain.ty().role() == crate::types::Role::OtherDomain => {
+                self.call_method(domain.clone(), "isRectangular", Vec::new())?.param_int() != Some(1)
+            }
+            _ => {
+                array.is_rectangular_array()
+                    && subscripts.len() > 1
+                    && subscripts.iter().any(|index| index.ty().is_domain())
+            }
+        })
     }
 
     fn pointee(&mut self, pointer: Value) -> Check<Value> {

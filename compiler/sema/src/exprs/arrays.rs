@@ -184,6 +184,22 @@ impl Checker<'_> {
         Ok(collector)
     }
 
+    /// What a promotion or loop expression prints as: its values in the order that they come, on one line.
+    pub fn as_sequence(&mut self, value: Value) -> Check<Value> {
+        if !value.ty().is_stream() {
+            return Ok(value);
+        }
+        let is_row = |domain: Operand| {
+            domain.ty.role() == Role::Domain && domain.ty.param_arg(0) == Some(1) && domain.ty.has_unit_stride()
+        };
+        if self.speculate(|c| c.shape_of(&value))?.is_none_or(is_row) {
+            return Ok(value);
+        }
+        let element = self.element_type(&value).and_then(|element| self.placeholder(element))?;
+        let collector = self.stored_type(&element).and_then(|element| self.gather(value, element))?;
+        self.call_method(collector, "finish", Vec::new())
+    }
+
     /// A new array with the elements of anything iterable, over its domain if it has one.
     pub fn collect(&mut self, iterable: Value) -> Check<Operand> {
         let element = self.element_type(&iterable)?;
@@ -240,7 +256,12 @@ impl Checker<'_> {
             let source = self.source(target)?;
             return self.traverse(&source, Order::of(kind), &mut |c, place| set(c, place, scalar.clone()));
         }
-        let source = Source::Zip(vec![self.source(target)?, self.source(init)?]);
+        let (target, mut init) = (self.source(target)?, self.source(init)?);
+        // A range may have indices to spare, as it may under `chpl`.
+        if let (Source::Range { count: Some(count), .. }, Some([size])) = (&mut init, target.extents().as_deref()) {
+            *count = count.clone().binary(BinaryOp::Min, size.clone());
+        }
+        let source = Source::Zip(vec![target, init]);
         self.traverse(&source, Order::of(kind), &mut |c, pair| {
             let mut pair = c.tuple_members(pair)?;
             let value = pair.remove(1);

@@ -16,6 +16,12 @@ impl Checker<'_> {
         if value.is_type() {
             return self.cast_type(from, to);
         }
+        if [from, to].iter().any(|ty| matches!(ty.kind(), TyKind::Enum(_)))
+            && let Some(result) =
+                self.try_user_operator(&Call::function(":".into(), positional([value.clone(), target.clone()])), true)?
+        {
+            return Ok(result);
+        }
         if let Some(result) = self.builtin_cast(&value, &target)? {
             return Ok(result);
         }

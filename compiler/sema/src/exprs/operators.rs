@@ -4,7 +4,7 @@ use steeple_ir::{BinaryOp, Expr, Type, UnaryOp};
 use steeple_syntax::{Symbol, ast};
 
 use super::arithmetic::{binary_op, compare};
-use crate::calls::Call;
+use crate::calls::{Call, Match};
 use crate::checker::{Check, Checker, leak};
 use crate::limits::MAX_PARAM_STRING_BYTES;
 use crate::types::{Ty, TyKind};
@@ -76,22 +76,22 @@ impl Checker<'_> {
         if !self.user_procedures.contains_key(&op) || !(is_numeric || operands.iter().all(is_open)) {
             return Ok(None);
         }
-        let mut candidates = self.travelling_candidates(op);
+        self.try_user_operator(&Call::function(op, positional(operands.to_vec())), is_numeric)
+    }
+
+    /// With `is_exact`, it must be in sight and made for these very types, or it would capture all arithmetic.
+    pub(super) fn try_user_operator(&mut self, call: &Call, is_exact: bool) -> Check<Option<Value>> {
+        let mut candidates = self.travelling_candidates(call.name);
         candidates.retain(|found| {
-            !self.procedures[found.procedure].is_library
+            let procedure = self.procedures[found.procedure];
+            let converts_nothing = |found: Match| found.fits.iter().all(|fit| fit.actual == fit.formal);
+            !procedure.is_library
                 && self.callers.last().is_none_or(|caller| caller.procedure != found.procedure)
+                && (!is_exact
+                    || (self.is_library(self.span) || self.is_in_sight(procedure.scope))
+                        && self.match_candidate(call, *found).is_ok_and(|found| found.is_ok_and(converts_nothing)))
         });
-        let call = Call::function(op, positional(operands.to_vec()));
-        if is_numeric {
-            // It must be in sight and made for these very types, or it would capture all arithmetic.
-            candidates.retain(|found| {
-                self.is_in_sight(self.procedures[found.procedure].scope)
-                    && self.match_candidate(&call, *found).is_ok_and(|found| {
-                        found.is_ok_and(|found| found.fits.iter().all(|fit| fit.actual == fit.formal))
-                    })
-            });
-        }
-        self.try_call(&call, &candidates)
+        self.try_call(call, &candidates)
     }
 
     fn builtin_operator(&mut self, op: &str, operands: &[Value]) -> Check<Option<Value>> {

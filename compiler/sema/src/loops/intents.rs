@@ -102,7 +102,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A parallel loop sees outer scalars as they were at its start. Only a procedure that it calls could change one.
+    /// A parallel loop sees outer scalars as they were at its start. Only a procedure that it calls could change one,
+    /// so other loops need no copies.
     pub(super) fn copy_outer_scalars(
         &mut self,
         header: &'static ast::LoopHeader,
@@ -116,9 +117,10 @@ impl Checker<'_> {
             }
             _ => false,
         };
-        if matches!(header.kind, ast::LoopKind::For | ast::LoopKind::Coforall) || !walker.callees.iter().any(is_users) {
+        if matches!(header.kind, ast::LoopKind::For | ast::LoopKind::Coforall) || self.is_library(self.span) {
             return Ok(());
         }
+        let may_change = walker.callees.iter().any(is_users);
         for (name, value) in self.outer_variables(body, &header.intents)? {
             if let Value::Data(outer) = value
                 && outer.access == Access::Mutable
@@ -126,8 +128,12 @@ impl Checker<'_> {
                 && self.is_plain(outer.ty)?
                 && name != "this"
             {
-                let copy = self.spill(outer.expr);
-                self.bind(name, Operand::at(copy, outer.ty, Access::Frozen).into());
+                let shadow = if may_change {
+                    Operand::at(self.spill(outer.expr), outer.ty, Access::Frozen)
+                } else {
+                    outer.read_only()
+                };
+                self.bind(name, shadow.into());
             }
         }
         Ok(())

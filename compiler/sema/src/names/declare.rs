@@ -64,6 +64,27 @@ impl VariableSyntax {
         names_in(self.pattern)
     }
 
+    /// One for each name of `var (a, b): T = e`, with its parts of the type and the initialiser.
+    pub fn ungrouped(self) -> Vec<VariableSyntax> {
+        let Pattern::Tuple(patterns, span) = self.pattern else { return vec![self] };
+        let part = |whole: &'static ast::Expr, at: usize| match &whole.kind {
+            ast::ExprKind::Tuple(members) if members.len() == patterns.len() => &members[at],
+            _ => {
+                let index =
+                    ast::Arg { name: None, value: ast::Expr { kind: ast::ExprKind::Int(at as u64), span: *span } };
+                let kind = ast::ExprKind::Call { callee: Box::new(whole.clone()), args: vec![index], square: false };
+                Box::leak(Box::new(ast::Expr { kind, span: whole.span }))
+            }
+        };
+        let members = patterns.iter().enumerate().map(|(at, pattern)| VariableSyntax {
+            pattern,
+            ty: self.ty.map(|ty| part(ty, at)),
+            init: self.init.map(|init| part(init, at)),
+            ..self
+        });
+        members.flat_map(VariableSyntax::ungrouped).collect()
+    }
+
     pub fn span(&self) -> Span {
         match self.pattern {
             Pattern::Name(name) => name.span,
@@ -157,7 +178,7 @@ impl Checker<'_> {
     ) -> Check<ProcId> {
         let id = self.new_procedure(ast, owner);
         if !self.procedures[id].is_library {
-            self.check_procedure_declaration(ast)?;
+            self.check_procedure_declaration(ast, owner.is_some())?;
             self.user_procedures.entry(ast.name.symbol).or_default().push(id);
         }
         let name: Symbol = ast.name.symbol;

@@ -69,9 +69,7 @@ impl Checker<'_> {
             self.clear_fields(target, &this)?;
         }
         self.discarding_on_error(target, &this, throws, |c| c.run_initializer(declared, &this, plan, args))?;
-        if name == "init" {
-            self.discarding_on_error(target, &this, true, |c| c.run_postinit(target, &this))?;
-        }
+        self.discarding_on_error(target, &this, true, |c| c.run_postinit(target, &this))?;
         Ok(this.with_access(Access::Frozen))
     }
 
@@ -133,7 +131,7 @@ impl Checker<'_> {
         }
     }
 
-    fn run_postinit(&mut self, class: Applied, this: &Operand) -> Check<()> {
+    pub(super) fn run_postinit(&mut self, class: Applied, this: &Operand) -> Check<()> {
         let own = self.own_methods(class, "postinit")?;
         let mut walker = Walker::default();
         own.iter().for_each(|method| walker.function(self.procedures[method.procedure].ast));

@@ -167,8 +167,13 @@ impl Checker<'_> {
             let mut candidates = c.method_candidates(call.receiver.as_ref().map_or(Ty::VOID, Value::ty), call.name)?;
             candidates.retain(|found| {
                 let is_exact = |found: Match| found.fits.iter().all(|fit| fit.formal == fit.actual);
+                let other = c.procedures[found.procedure].ast;
+                let reference_intent = |method: &steeple_syntax::ast::Function| {
+                    matches!(method.return_intent, Intent::Ref | Intent::ConstRef).then_some(method.return_intent)
+                };
                 found.procedure == id
-                    || c.procedures[found.procedure].ast.is_override
+                    || other.is_override
+                        && reference_intent(other) == reference_intent(procedure.ast)
                         && c.match_candidate(&call, *found).is_ok_and(|found| found.is_ok_and(is_exact))
             });
             c.try_call(&call, &candidates)?.ok_or_else(|| c.unresolved_method(&call))

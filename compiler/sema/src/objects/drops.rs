@@ -33,7 +33,9 @@ impl Checker<'_> {
                     return Ok(Traits { needs_drop: true, has_custom_copy: true });
                 }
                 let needs_drop = !self.own_methods(record, "deinit")?.is_empty();
-                let has_custom_copy = !self.own_methods(record, "init=")?.is_empty() || self.has_user_assignment(ty)?;
+                let has_custom_copy = !self.own_methods(record, "init=")?.is_empty()
+                    || !self.own_methods(record, "postinit")?.is_empty()
+                    || self.has_user_assignment(ty)?;
                 (Traits { needs_drop, has_custom_copy }, layout.fields.borrow().iter().map(|field| field.ty).collect())
             }
             _ => return Ok(Traits::default()),

@@ -92,7 +92,9 @@ impl Checker<'_> {
                     .get(local)
                     .is_some_and(|last| is_repeated || is_certain && last.span.start >= self.span.end)
             }
-            Some(PlaceKind::Global(_)) => self.body.id != 0,
+            Some(PlaceKind::Global(global)) => {
+                self.body.id != 0 || self.is_mentioned_later(&self.program.globals[*global].name)
+            }
             _ => false,
         };
         if is_used_later {
@@ -100,6 +102,16 @@ impl Checker<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// By a later simple statement of the module, in which no other variable can have this name.
+    fn is_mentioned_later(&self, name: &str) -> bool {
+        let statements = self.module_of(self.scope).map_or(&[][..], |module| self.modules[module].statements);
+        let mut later = statements.chunks(1).filter(|stmt| {
+            stmt[0].span.start > self.span.start
+                && matches!(stmt[0].kind, ast::StmtKind::Expr(_) | ast::StmtKind::Variables(_))
+        });
+        later.any(|stmt| mentions(stmt).iter().any(|mention| mention.name == name))
     }
 
     /// The variable's local, if the mention being checked is its last and runs at most once.

@@ -178,6 +178,7 @@ impl Checker<'_> {
             .zip(self.field_values(source.into())?)
             .map(|(name, value)| Actual { name: Some(name), value });
         self.default_initializer(record, Some(copy.clone()), args.collect())?;
+        self.run_postinit(record, &copy)?;
         Ok(copy)
     }
 
@@ -350,6 +351,17 @@ impl Checker<'_> {
             _ => return Ok(None),
         };
         let args = self.actuals(args)?;
+        let Construction { target, has_parent_run, .. } = *self.construction()?;
+        let is_late = match to_parent {
+            true => {
+                has_parent_run
+                    && self.parent_of(target)?.map(|parent| self.parent_of(parent)).transpose()?.flatten().is_some()
+            }
+            false => !self.construction()?.values.is_empty(),
+        };
+        if is_late && !self.is_library(self.span) {
+            return self.fail("a call of another initializer must come once, before any use of a field");
+        }
         self.delegate(to_parent, args)?;
         Ok(Some(Value::VOID))
     }

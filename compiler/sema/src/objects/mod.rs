@@ -126,11 +126,14 @@ impl Checker<'_> {
         let inherited = fields.len();
         for member in &ast.members {
             let (StmtKind::Variables(group) | StmtKind::ForwardingVariables(group)) = &member.kind else { continue };
-            for syntax in VariableSyntax::all(group) {
+            for syntax in VariableSyntax::all(group).into_iter().flat_map(VariableSyntax::ungrouped) {
+                if role == Role::Union && syntax.init.is_some() {
+                    return self.at(member.span, |c| c.fail("a union's field cannot have an initializer"));
+                }
                 let (Pattern::Name(name), false) =
                     (syntax.pattern, matches!(syntax.storage, Storage::Ref | Storage::ConstRef))
                 else {
-                    return self.at(member.span, |c| c.unsupported("'ref' fields and grouped fields"));
+                    return self.at(member.span, |c| c.unsupported("'ref' fields"));
                 };
                 let mut field = FieldDecl { name: name.symbol, syntax, owner: decl, generic_index: None };
                 if field.is_static() || self.is_generic_variable(syntax, &fields)? {
@@ -156,19 +159,26 @@ impl Checker<'_> {
         if ast.kind != AggregateKind::Class || ast.name.symbol == "RootClass" && self.is_library(ast.name.span) {
             return Ok(None);
         }
+        let mut classes = Vec::new();
         for parent in &ast.parents {
             // A name that is no type is an interface.
             let ty = match parent.kind {
                 ExprKind::Ident(name) if self.lookup(self.scope, name)?.binding.is_none() => continue,
                 _ => self.generic_type_of(parent)?,
             };
-            return match ty.class() {
-                Some(class) => Ok(class.class),
-                None if matches!(ty.kind(), TyKind::Family(_)) => continue,
-                None => self.fail(format!("a class can inherit only from a class, not from '{}'", self.show(ty))),
-            };
+            match ty.class() {
+                Some(class) => classes.push(class.class),
+                None if matches!(ty.kind(), TyKind::Family(_)) => {}
+                None => {
+                    return self.fail(format!("a class can inherit only from a class, not from '{}'", self.show(ty)));
+                }
+            }
         }
-        self.library_class("RootClass").map(Some)
+        match classes[..] {
+            [] => self.library_class("RootClass").map(Some),
+            [parent] => Ok(parent),
+            _ => self.fail("a class can have only one parent class"),
+        }
     }
 
     /// As `type_of`, but a plain name stays generic even if all its fields have defaults.

@@ -16,9 +16,16 @@ impl Checker<'_> {
         }
     }
 
-    pub fn check_procedure_declaration(&mut self, function: &ast::Function) -> Check<()> {
+    pub fn check_procedure_declaration(&mut self, function: &ast::Function, is_primary: bool) -> Check<()> {
         if function.name.symbol == "deinit" && function.throws {
             return self.fail("deinitializers cannot throw");
+        }
+        let is_method = is_primary || function.receiver.is_some();
+        if is_method
+            && matches!(function.name.symbol.as_str(), "deinit" | "postinit")
+            && function.formals.iter().flatten().next().is_some()
+        {
+            return self.fail(format!("'{}' cannot take arguments", function.name.symbol));
         }
         if function.formals.iter().flatten().filter(|formal| formal.variadic.is_some()).count() > 1 {
             return self.fail("a procedure can have only one variadic formal");

@@ -120,6 +120,16 @@ impl Checker<'_> {
             }
             _ if ty.is_array() && value.ty().is_stream() => self.fill(target, value, None),
             TyKind::Record(_) if !is_builtin && self.try_overload("=".into(), &target, &value)? => Ok(()),
+            TyKind::Record(record)
+                if !self.is_library(self.span)
+                    && !self.is_library(self.aggregates[record.decl].ast.name.span)
+                    && self.layout(record)?.fields.borrow().iter().any(|field| field.is_const) =>
+            {
+                self.fail(format!(
+                    "cannot assign to a record of type '{}' with the default '=', since it has const fields",
+                    self.show(ty)
+                ))
+            }
             _ if ty.is_array() || ty.is_stream() => self.fill(target, value, None),
             _ if self.conversion(&value, ty)?.is_none() => self.assign_by_overload(target, value),
             TyKind::Record(record) if record.role != Role::Union && !self.is_plain(ty)? => {
@@ -183,6 +193,18 @@ impl Checker<'_> {
         })
     }
 
+    /// Arrays follow a domain's variable, so its bits must stay where they are.
+    fn holds_domain(&mut self, ty: Ty) -> Check<bool> {
+        let parts: Vec<Ty> = match ty.kind() {
+            TyKind::Tuple(members) => members.to_vec(),
+            TyKind::Record(record) if record.role == Role::Plain => {
+                self.layout(record)?.fields.borrow().iter().map(|field| field.ty).collect()
+            }
+            _ => return Ok(ty.is_domain()),
+        };
+        parts.into_iter().try_fold(false, |found, part| Ok(found || self.holds_domain(part)?))
+    }
+
     fn swap(&mut self, left: Value, right: Value) -> Check<()> {
         self.require_assignable(&left)?;
         self.require_assignable(&right)?;
@@ -197,7 +219,7 @@ impl Checker<'_> {
             return self.for_each_pair(left, right, |c, left, right| c.swap(left, right));
         }
         let [left, right] = [left, right].map(|side| side.map_operands(&mut |operand| self.settle(operand)));
-        if let (Value::Data(first), Value::Data(second), true) = (&left, &right, a == b && !a.is_domain()) {
+        if let (Value::Data(first), Value::Data(second), true) = (&left, &right, a == b && !self.holds_domain(a)?) {
             let saved = self.snapshot(first.expr.clone());
             self.store(left.clone(), second.expr.clone())?;
             return self.store(right, saved);

@@ -120,6 +120,10 @@ impl Checker<'_> {
     }
 
     pub fn at_ordinal(&mut self, ordinal: Expr, ty: Ty) -> Check<Value> {
+        // An index into a string is a record of one integer.
+        if ty.aggregate().is_some() {
+            return Ok(self.aggregate_value(ty, vec![ordinal])?.into());
+        }
         Ok(Value::rvalue(ordinal.cast(self.lower(ty)?), ty))
     }
 }

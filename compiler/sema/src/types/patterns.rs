@@ -116,7 +116,10 @@ impl Checker<'_> {
                 let element = self.array_element_type(ty)?;
                 self.instantiates(element, pattern)?
             }
-            Family::Array(_) => false,
+            Family::Array(pattern) => match kind {
+                TyKind::Family(Family::Array(element)) => self.instantiates(element, pattern)?,
+                _ => false,
+            },
             Family::Interface(name) => self.implements(&[ty], name)?,
         })
     }
