@@ -9,7 +9,7 @@ record _irregularDomain {
   type _storeType;
   var _store: unmanaged _storeType = _newStore(_storeType);
 
-  proc init=(other) where _promotes(other.type) || isTupleType(other.type) {
+  proc init=(other) where _isIndexSource(other) {
     this.idxType = this.type.idxType;
     this.rank = this.type.rank;
     this.parSafe = this.type.parSafe;
@@ -162,6 +162,10 @@ record _irregularDomain {
   }
 }
 
+proc _isIndexSource(const ref x) param {
+  return _promotes(x.type) || isTupleType(x.type) || __primitive("method resolves", x, "these");
+}
+
 proc _newStore(type storeType) do return new unmanaged storeType();
 
 // Another handle on the same indices: changes to either are changes to both.
@@ -186,7 +190,7 @@ proc _associativeDomainLiteral(keys: _tuple) {
 }
 
 // Arrays keep the elements of the indices that stay.
-operator =(ref target: _irregularDomain(?), source) where _promotes(source.type) || isTupleType(source.type) {
+operator =(ref target: _irregularDomain(?), source) where _isIndexSource(source) {
   if isDomainType(source.type) {
     target._keepWhere(source, present=true);
     target._addAll(source);

@@ -208,10 +208,17 @@ record range {
     }
   }
 
-  inline proc hasFirst(): bool do return isAligned() && !isEmpty() && (if _step() > 0 then _endsBelow else _endsAbove);
-  inline proc hasLast(): bool do return isAligned() && !isEmpty() && (if _step() > 0 then _endsAbove else _endsBelow);
-  proc hasFirst() param where !_endsBelow && !_endsAbove do return false;
-  proc hasLast() param where !_endsBelow && !_endsAbove do return false;
+  // An endless range is never empty, so its type tells which ends it has if it fixes the stride.
+  proc _endsAreKnown param do return !(_endsBelow && _endsAbove) && (_isUnit || bounds == boundKind.neither);
+
+  proc hasFirst() param where _endsAreKnown do return if _isRising(strides) then _endsBelow else _endsAbove;
+  proc hasLast() param where _endsAreKnown do return if _isRising(strides) then _endsAbove else _endsBelow;
+
+  inline proc hasFirst(): bool where !_endsAreKnown do
+    return isAligned() && !isEmpty() && (if _step() > 0 then _endsBelow else _endsAbove);
+
+  inline proc hasLast(): bool where !_endsAreKnown do
+    return isAligned() && !isEmpty() && (if _step() > 0 then _endsAbove else _endsBelow);
 
   // Whether iteration starts at the bound itself, in which case printing leaves out the alignment.
   proc _isNaturallyAligned(): bool {

@@ -40,7 +40,8 @@ writeln((0..20 by 4).offset(1));
 
 // What the type decides is known while compiling.
 param known = (plain.hasPositiveStride() && falling.hasNegativeStride() && plain.isAligned()): int + plain.alignment;
-writeln(known, " ", plain.contains(ind=2), " ", plain.indexOrder(ind=4), " ", plain.orderToIndex(ord=1));
+param endless = up.hasFirst() && !up.hasLast() && down.hasFirst() && !all.hasFirst();
+writeln(endless, " ", known, " ", plain.contains(ind=2), " ", plain.indexOrder(ind=4), " ", plain.orderToIndex(ord=1));
 
 // A partial type takes the rest from the value.
 const loose: range(strides=strideKind.any, ?) = up;
