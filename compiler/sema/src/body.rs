@@ -69,6 +69,8 @@ pub struct Body {
     pub has_activated_field: bool,
     /// Only the type of the expression is wanted, so it may change constants.
     pub is_unevaluated: bool,
+    /// A user's operator is being weighed against a built-in one.
+    pub is_choosing_operator: bool,
 }
 
 #[derive(Clone)]
@@ -165,6 +167,7 @@ impl Body {
             is_updating: false,
             has_activated_field: false,
             is_unevaluated: false,
+            is_choosing_operator: false,
         }
     }
 }

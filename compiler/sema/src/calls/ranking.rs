@@ -128,6 +128,7 @@ impl Checker<'_> {
         keep_least(matches, |found| found.fits.iter().any(|fit| fit.is_variadic));
         keep_least(matches, |found| procedure(found).is_library);
         keep_least(matches, |found| self.module_of(procedure(found).scope) != self.module_of(self.scope));
+        keep_least(matches, |found| !self.is_in_sight(procedure(found).scope));
         Ok(())
     }
 

@@ -71,7 +71,7 @@ impl Checker<'_> {
         let is_open =
             |operand: &Value| matches!(operand.ty().kind(), TyKind::Bool | TyKind::Enum(_) | TyKind::Class(_));
         let is_numeric = !operands.iter().all(is_open)
-            && operands.iter().all(|operand| operand.ty().is_arithmetic())
+            && operands.iter().all(|operand| operand.ty().is_arithmetic() && !operand.is_type())
             && !self.is_library(self.span);
         if !self.user_procedures.contains_key(&op) || !(is_numeric || operands.iter().all(is_open)) {
             return Ok(None);
@@ -81,6 +81,10 @@ impl Checker<'_> {
 
     /// With `is_exact`, it must be in sight and made for these very types, or it would capture all arithmetic.
     pub(super) fn try_user_operator(&mut self, call: &Call, is_exact: bool) -> Check<Option<Value>> {
+        // Its formals' types may use the same operator.
+        if std::mem::replace(&mut self.body.is_choosing_operator, true) {
+            return Ok(None);
+        }
         let mut candidates = self.travelling_candidates(call.name);
         candidates.retain(|found| {
             let procedure = self.procedures[found.procedure];
@@ -91,7 +95,9 @@ impl Checker<'_> {
                     || (self.is_library(self.span) || self.is_in_sight(procedure.scope))
                         && self.match_candidate(call, *found).is_ok_and(|found| found.is_ok_and(converts_nothing)))
         });
-        self.try_call(call, &candidates)
+        let result = self.try_call(call, &candidates);
+        self.body.is_choosing_operator = false;
+        result
     }
 
     fn builtin_operator(&mut self, op: &str, operands: &[Value]) -> Check<Option<Value>> {

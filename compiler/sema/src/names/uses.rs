@@ -65,7 +65,7 @@ impl Checker<'_> {
 
     /// Whether this scope encloses the code being checked, or is a module that the code uses.
     pub fn is_in_sight(&self, wanted: ScopeId) -> bool {
-        let is_used = |import: &Import| matches!(import.kind, ImportKind::Contents { source, .. } if source == wanted);
+        let is_used = |import: &Import| matches!(import.kind, ImportKind::Contents { source, .. } | ImportKind::Member { source, .. } if source == wanted);
         self.enclosing(self.scope).any(|scope| scope == wanted || self.scopes[scope].imports.iter().any(is_used))
     }
 

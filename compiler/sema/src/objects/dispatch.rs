@@ -150,6 +150,7 @@ impl Checker<'_> {
             || self.procedures.iter().any(|other| other.ast.is_override && other.ast.name.symbol == name);
         found.receiver.is_some_and(|fit| fit.formal.class().is_some_and(|class| class.nilable == Some(false)))
             && procedure.ast.this_intent != Intent::Type
+            && procedure.ast.formals.is_some()
             && !matches!(self.instances[instance].outcome, Some(Outcome::Static(_)) | None)
             && is_overridden()
     }
@@ -163,7 +164,7 @@ impl Checker<'_> {
                 actuals.extend(if formal.variadic.is_some() { c.tuple_members(value)? } else { vec![value] });
             }
             let call = Call::method(object, procedure.ast.name.symbol, positional(actuals));
-            let call = Call { is_virtual: false, has_parens: procedure.ast.formals.is_some(), ..call };
+            let call = Call { is_virtual: false, ..call };
             let mut candidates = c.method_candidates(call.receiver.as_ref().map_or(Ty::VOID, Value::ty), call.name)?;
             candidates.retain(|found| {
                 let is_exact = |found: Match| found.fits.iter().all(|fit| fit.formal == fit.actual);

@@ -103,8 +103,10 @@ impl Checker<'_> {
             _ if value.is_type() => self.fail("illegal assignment of type to value"),
             TyKind::Tuple(members) if matches!(target, Value::Tuple(_)) || !self.is_plain(ty)? => {
                 // Every member is read before any is written, but for arrays, which a tuple only refers to.
+                let may_overlap = matches!(target, Value::Tuple(_))
+                    || !matches!(&value, Value::Data(stored) if stored.owner.is_none());
                 let values = self.destructure(value, members.len())?.into_iter().map(|member| match member {
-                    Value::Data(operand) if !operand.ty.is_array() => {
+                    Value::Data(operand) if may_overlap && !operand.ty.is_array() => {
                         let owned = self.own(operand.into())?;
                         Ok(self.keep("", owned)?.into())
                     }

@@ -11,6 +11,8 @@ use crate::names::{Binding, ScopeKind, mentions};
 use crate::types::{Role, Ty};
 use crate::value::{Access, Operand, Value};
 
+pub const BEGIN: &str = "a 'begin' statement";
+
 impl Checker<'_> {
     pub fn on(&mut self, target: &'static ast::Expr, emit: impl FnOnce(&mut Self) -> Check<()>) -> Check<()> {
         let target = self.expr(target)?;
@@ -54,7 +56,7 @@ impl Checker<'_> {
             return self.fail("a 'begin' statement cannot have a reduce intent");
         }
         let group = self.open_group("_currentSync")?;
-        self.spawn(group, "a 'begin' statement", intents, body, None)
+        self.spawn(group, BEGIN, intents, body, None)
     }
 
     pub fn cobegin_stmt(&mut self, intents: &'static [ast::TaskIntent], tasks: &'static [ast::Stmt]) -> Check<()> {
@@ -91,6 +93,15 @@ impl Checker<'_> {
         let scope = self.new_scope(self.scope);
         self.scopes[scope].kind = ScopeKind::Task;
         self.capture_mentions(scope, body, intents, &mut copies)?;
+        if construct == BEGIN && !self.is_library(self.span) {
+            // Text is constant in the task, and its variable may end first.
+            for (name, outer) in
+                self.outer_variables(body, intents)?.into_iter().filter(|(_, outer)| outer.ty().is_text())
+            {
+                let copy = self.hand_over(outer.borrowed(), Access::Frozen, &mut copies, &mut owned)?;
+                self.bind_in(scope, name, copy);
+            }
+        }
         for intent in intents {
             let name = intent.name.symbol;
             let value = match intent.kind {
