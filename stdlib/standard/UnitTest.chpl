@@ -2,30 +2,11 @@
 // `mason test` reads.
 
 use Containers, List, Map;
+import UnitTestErrors;
+public use UnitTestErrors except TestError;
 
-class TestError: Error {
-  proc init(details: string = "") do super.init(details);
-}
-
-class AssertionError: TestError {
-  proc init(details: string = "") do super.init(details);
-}
-
-class TestSkipped: TestError {
-  proc init(details: string = "") do super.init(details);
-}
-
-class TestIncorrectNumLocales: TestError {
-  proc init(details: string = "") do super.init(details);
-}
-
-class UnexpectedLocales: TestError {
-  proc init(details: string = "") do super.init(details);
-}
-
-// Stops a test until those that it depends on have run.
-class DependencyFound: TestError {
-  proc init(details: string = "") do super.init(details);
+module TestError {
+  public use UnitTestErrors;
 }
 
 class Test {
@@ -64,9 +45,30 @@ class Test {
     if !isLess(first, second) then throw failure(first, ">=", second);
   }
 
-  proc assertClose(const actual, const expected, relTol = 1e-5, absTol = 0.0) throws {
-    const isNear = abs(actual - expected) <= absTol + relTol * abs(expected);
+  proc defaultRelTol param: real do return 1e-5;
+  proc defaultAbsTol param: real do return 0.0;
+
+  proc assertClose(const actual, const expected, relTol: real = defaultRelTol, absTol: real = defaultAbsTol,
+                   equalNan = true) throws {
+    if relTol < 0 || absTol < 0 then throw new IllegalArgumentError("relTol and absTol must both be nonnegative.");
+    if isArray(actual) && isArray(expected) && actual.shape != expected.shape then
+      throw new IllegalArgumentError(_concatenate("the shapes ", actual.shape, " and ", expected.shape, " differ"));
+    const isNear = areNear(actual, expected, relTol, absTol, equalNan);
     if !(if isArray(isNear) then && reduce isNear else isNear) then throw failure(actual, "is not close to", expected);
+  }
+
+  // `args` is a tuple of arguments for `func`, and `match` a part of the error's message.
+  proc assertThrows(func, type errorType, const args: ? = none, match = "") throws {
+    try {
+      if isNothing(args) then func(); else func((...args));
+    } catch e {
+      if e.borrow(): borrowed errorType? == nil then
+        throw new AssertionError(_concatenate("assert failed - threw an unexpected error: ", e));
+      if e.message().find(match) == -1 && !match.isEmpty() then
+        throw new AssertionError("assert failed - threw an error with an unexpected message: " + e.message());
+      return;
+    }
+    throw new AssertionError("assert failed - did not throw any error");
   }
 
   proc maxLocales(value: int) throws {
@@ -103,6 +105,13 @@ class Test {
 
 private proc failure(const first, relation: string, const second) do
   return new AssertionError(_concatenate("assert failed - '", first, "' ", relation, " '", second, "'"));
+
+private proc areNear(actual: numeric, expected: numeric, relTol: real, absTol: real, equalNan: bool): bool {
+  const a = actual: complex, b = expected: complex;
+  proc isNear(x, y) do return abs(x - y) <= absTol + relTol * abs(y);
+  proc partsMatch(x: real, y: real) do return isNear(x, y) || isNan(x) && isNan(y);
+  return if equalNan && isNan(abs(a - b)) then partsMatch(a.re, b.re) && partsMatch(a.im, b.im) else isNear(a, b);
+}
 
 private proc areAlike(const a, const b): bool {
   if isArray(a) != isArray(b) || isTuple(a) != isTuple(b) then return false;
@@ -169,7 +178,7 @@ private proc attempt(name: string, test: borrowed Test, ref outcomes: map(string
   } catch e: TestIncorrectNumLocales {
     report("IncorrectNumLocales", _concatenate(e));
     return outcome.skipped;
-  } catch e: TestError {
+  } catch e: UnitTestErrors.TestError {
     report("FAIL", _concatenate(e));
     return outcome.failed;
   } catch e {
