@@ -301,3 +301,15 @@ inline proc _spread(param count: int, x) {
 inline proc _unwrap(x: _tuple) {
   if x.size == 1 then return x(0); else return x;
 }
+
+// The bits of a real as an unsigned integer of its width, and the reverse.
+inline proc numeric.transmute(type t): t {
+  if !(isRealType(this.type) && isUintType(t) || isUintType(this.type) && isRealType(t)) ||
+     numBits(t) != numBits(this.type) then
+    __primitive("error", "cannot transmute a '", this.type: string, "' to a '", t: string, "'");
+  return __primitive("bitcast", t, this);
+}
+
+// Which run-time checks the program is compiled with.
+proc boundsChecking param do return __primitive("checks", "bounds");
+proc castChecking param do return __primitive("checks", "cast");

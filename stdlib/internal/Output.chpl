@@ -74,6 +74,16 @@ proc writef(const fmt, const args...): void where _isText(fmt.type) {
   steeple_stdout_end(false, __primitive("site"));
 }
 
+// `sep` goes between the values, and can only be given by name.
+proc write(const args..., sep: ?s = none): void where s == string do write(separated(sep, (...args)));
+proc writeln(const args..., sep: ?s = none): void where s == string do writeln(separated(sep, (...args)));
+
+private proc separated(sep: string, const args...): string {
+  var text = _concatenate(args(0));
+  for param i in 1..<args.size do text += _concatenate(sep, args(i));
+  return text;
+}
+
 proc write(): void {}
 proc writeln(): void do write("\n");
 

@@ -125,6 +125,21 @@ proc fileWriter.writef(const fmt, const args...): void throws where _isText(fmt.
   _checkWritten(_finishWrite(_channel.handle, false));
 }
 
+// `sep` goes between the values, and can only be given by name.
+proc fileWriter.write(const args..., sep: ?s = none): void throws where s == string {
+  steeple_write_begin(_channel.handle);
+  defer steeple_write_end(_channel.handle);
+  this.write(args(0));
+  for param i in 1..<args.size do this.write(sep, args(i));
+}
+
+proc fileWriter.writeln(const args..., sep: ?s = none): void throws where s == string {
+  steeple_write_begin(_channel.handle);
+  defer steeple_write_end(_channel.handle);
+  this.write((...args), sep=sep);
+  this.writeNewline();
+}
+
 proc fileWriter.write(): void throws {}
 proc fileWriter.writeln(): void throws do this.writeNewline();
 proc fileWriter.writef(const fmt): void throws where _isText(fmt.type) do this.writeLiteral(fmt.format());

@@ -58,6 +58,7 @@ inline proc c_addrOfConst(const ref x) do return _constPointer(_addressOf(x));
 private inline proc _constPointer(pointer) do return pointer: c_ptrConst(pointer.eltType);
 
 private inline proc _pointerTo(const ref x) {
+  if isDomainType(x.type) then compilerError("a domain has no C pointer");
   if isStringType(x.type) || isBytesType(x.type) {
     return x._bytes;
   } else if isClassType(x.type) {
@@ -77,7 +78,6 @@ private inline proc _addressOf(const ref x) {
       halt("Can't create a C pointer for an array with 0 elements.");
     return x._slot.deref() + x._offset;
   } else {
-    if isDomainType(x.type) then compilerError("a domain has no C pointer");
     return __primitive("address", x);
   }
 }

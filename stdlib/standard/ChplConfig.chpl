@@ -20,7 +20,9 @@ param CHPL_LAUNCHER = "none";
 
 // Nor is there a choice of these.
 param CHPL_LLVM = "system";
-param CHPL_MEM = "cstdlib";
+param CHPL_TARGET_MEM = "cstdlib";
+param CHPL_HOST_MEM = CHPL_TARGET_MEM;
+param CHPL_MEM = CHPL_TARGET_MEM;
 param CHPL_ATOMICS = "intrinsics";
 param CHPL_TIMERS = "generic";
 param CHPL_UNWIND = "none";

@@ -77,3 +77,10 @@ proc _offersMembers(const source, type eltType) param {
 inline proc _areEqual(const a, const b): bool {
   if isArrayType(a.type) then return a.equals(b); else return a == b;
 }
+
+proc _isPredicate(const x, type eltType) param {
+  var element: c_ptr(eltType);
+  if isCoercible(x.type, eltType) then return false;
+  else if isRecord(x) || isClass(x) then return __primitive("method resolves", x, "this", element.deref());
+  else return isProcedure(x);
+}

@@ -7,19 +7,27 @@ import Sort;
 record heap {
   type eltType;
   param parSafe = false;
-  var comparator;
+  type _comparatorType = defaultComparator;
+  var comparator: _comparatorType;
   var _elements: _buffer(eltType);
   var _lock: _containerLock(parSafe);
 
   proc init(type eltType, param parSafe = false, comparator: ? = new defaultComparator()) {
     this.eltType = eltType;
     this.parSafe = parSafe;
+    this._comparatorType = comparator.type;
     this.comparator = comparator;
+  }
+
+  // The default value of a heap type.
+  proc init(type eltType, param parSafe = false, type _comparatorType) {
+    this.init(eltType, parSafe, new _comparatorType());
   }
 
   proc init=(const other: heap(?)) {
     this.eltType = other.eltType;
     this.parSafe = other.parSafe;
+    this._comparatorType = other._comparatorType;
     this.comparator = other.comparator;
     init this;
     for x in other do _elements.append(x);
@@ -76,6 +84,12 @@ record heap {
       _siftDown(data, _elements.size, 0, Sort._orderOf(comparator));
     }
     return result;
+  }
+
+  proc ref clear() {
+    _lock.acquire();
+    defer _lock.release();
+    _elements.clear();
   }
 
   // Pops every element.

@@ -225,12 +225,13 @@ proc fileReader.readLine(ref a: [] ?t, maxSize = a.size, stripNewline = false): 
   return line.size;
 }
 
-iter fileReader.lines(stripNewline = false, type t = string): t {
+iter fileReader.lines(stripNewline = false, type t = string, targetLocales: ?l = none): t {
   var line: t;
   while (try! this.readLine(line, stripNewline=stripNewline)) do yield line;
 }
 
-iter fileReader.lines(param tag: iterKind, stripNewline = false, type t = string): t where tag == iterKind.standalone {
+iter fileReader.lines(param tag: iterKind, stripNewline = false, type t = string, targetLocales: ?l = none): t
+    where tag == iterKind.standalone {
   coforall 1..here.maxTaskPar {
     var line: t;
     while (try! this.readLine(line, stripNewline=stripNewline)) do yield line;

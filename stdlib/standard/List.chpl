@@ -196,7 +196,15 @@ record list {
   proc contains(const x: eltType): bool do return find(x) >= 0;
 
   // The index of the first `x` in `start..end`, or -1. A negative `end` means the last index.
-  proc find(const x: eltType, start: int = 0, end: int = -1): int {
+  proc find(const x: eltType, start: int = 0, end: int = -1): int do return _find(x, start, end, isPredicate=false);
+
+  // The same for the first element for which a procedure, or an object with a `this` method, gives true.
+  proc contains(predicate): bool where _isPredicate(predicate, eltType) do return find(predicate) >= 0;
+
+  proc find(predicate, start: int = 0, end: int = -1): int where _isPredicate(predicate, eltType) do
+    return _find(predicate, start, end, isPredicate=true);
+
+  proc _find(const x, start: int, end: int, param isPredicate: bool): int {
     _lock.acquire();
     defer _lock.release();
     if _size == 0 then return -1;
@@ -204,7 +212,7 @@ record list {
     _checkIndex(start, "Start index for \"list.find\" out of bounds: ");
     for (run, first, count) in _runs(start, if end < 0 then _size else end + 1) do
       for i in 0..<count do
-        if _areEqual(run[i], x) then return first + i;
+        if (if isPredicate then x(run[i]) else _areEqual(run[i], x)) then return first + i;
     return -1;
   }
 

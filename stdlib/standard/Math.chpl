@@ -142,6 +142,17 @@ proc gcd(x: uint(16), y: uint(16)): uint(16) do return euclid(x, y);
 proc gcd(x: uint(32), y: uint(32)): uint(32) do return euclid(x, y);
 proc gcd(x: uint(64), y: uint(64)): uint(64) do return euclid(x, y);
 
+private proc leastMultiple(x, y) do return if x == 0 then x else abs(x / euclid(x, y) * y);
+
+proc lcm(x: int(8), y: int(8)): int(8) do return leastMultiple(x, y);
+proc lcm(x: int(16), y: int(16)): int(16) do return leastMultiple(x, y);
+proc lcm(x: int(32), y: int(32)): int(32) do return leastMultiple(x, y);
+proc lcm(x: int(64), y: int(64)): int(64) do return leastMultiple(x, y);
+proc lcm(x: uint(8), y: uint(8)): uint(8) do return leastMultiple(x, y);
+proc lcm(x: uint(16), y: uint(16)): uint(16) do return leastMultiple(x, y);
+proc lcm(x: uint(32), y: uint(32)): uint(32) do return leastMultiple(x, y);
+proc lcm(x: uint(64), y: uint(64)): uint(64) do return leastMultiple(x, y);
+
 // Complex numbers. The sign of a zero part picks the side of a branch cut.
 
 private inline proc timesI(z) do return _complexOf(-z.im, z.re);

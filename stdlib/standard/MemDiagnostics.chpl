@@ -16,6 +16,7 @@ proc memoryUsed(): uint(64) do return steeple_memory_used();
 
 private proc refuse(param name: string) do compilerError("'", name, "' is not supported: allocations are not tracked");
 
+proc allocations(minSize = 0) do refuse("allocations");
 proc printMemAllocs(thresh = 0) do refuse("printMemAllocs");
 proc printMemAllocsByType() do refuse("printMemAllocsByType");
 proc printMemAllocStats() do refuse("printMemAllocStats");

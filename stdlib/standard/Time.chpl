@@ -63,10 +63,16 @@ record timeDelta {
                     1000 * milliseconds + microseconds;
   }
 
+  proc init(timestamp: real) {
+    _microseconds = round(timestamp * _perSecond): int;
+  }
+
   proc days: int do return (_microseconds - mod(_microseconds, _perDay)) / _perDay;
   proc seconds: int do return mod(_microseconds, _perDay) / _perSecond;
   proc microseconds: int do return mod(_microseconds, _perSecond);
   proc totalSeconds(): real do return _microseconds: real / _perSecond;
+  proc totalMilliseconds(): real do return _microseconds / 1000.0;
+  proc totalMicroseconds(): int do return _microseconds;
   proc abs(): timeDelta do return if _microseconds < 0 then -this else this;
   proc type resolution: timeDelta do return new timeDelta(microseconds=1);
 
