@@ -146,6 +146,13 @@ impl Types {
         }
     }
 
+    pub fn member_count(&self, ty: Type) -> usize {
+        match self.kind(ty) {
+            TypeKind::Array { len, .. } => len as usize,
+            _ => self.fields(ty).len(),
+        }
+    }
+
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         match self.kind(ty) {
             TypeKind::Pointer { pointee, .. } => Some(pointee),

@@ -3,6 +3,8 @@
 //! A `for_each_*` method looks one level down. A `walk_*` function goes all the way, parents before children; in its
 //! `_mut` form it goes on into whatever the callback left in place.
 
+use rustc_hash::FxHashSet;
+
 use crate::{Addressing, Callee, Expr, ExprKind, FunctionId, Label, Local, Piece, Place, PlaceKind, Stmt, View};
 
 /// How a statement names a local outside any place.
@@ -349,4 +351,11 @@ pub fn rewrite_stmts(block: &mut Vec<Stmt>, f: &mut impl FnMut(Stmt, &mut Vec<St
         stmt.for_each_block_mut(|inner| rewrite_stmts(inner, f));
         f(stmt, block);
     }
+}
+
+/// The labels of the blocks and loops within `block`. A `Break` to any other leaves it.
+pub fn own_labels(block: &[Stmt]) -> FxHashSet<Label> {
+    let mut labels = FxHashSet::default();
+    walk_stmts(block, &mut |stmt| labels.extend(stmt.label().filter(|_| !matches!(stmt, Stmt::Break(_))).copied()));
+    labels
 }

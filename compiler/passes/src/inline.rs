@@ -4,11 +4,12 @@
 //! a kernel can only capture the access paths that it can see. Never inlines a recursive function.
 
 use index_vec::IndexVec;
-use steeple_ir::visit::{Node, any_stmt};
-use steeple_ir::{Block, Callee, Expr, ExprKind, Function, FunctionId, Linkage, Program, Stmt};
+use steeple_ir::visit::any_stmt;
+use steeple_ir::{Block, Callee, Function, FunctionId, Linkage, Program, Stmt};
 
 use crate::calls::{bottom_up, instantiate, size, take_function};
 use crate::parallel::is_here;
+use crate::parallel::side::depends_on_side;
 use crate::{Options, simplify};
 
 /// Sizes are in the units of `calls::size`.
@@ -51,15 +52,8 @@ fn is_host_only(function: &Function, summaries: &IndexVec<FunctionId, Summary>) 
         matches!(stmt, Stmt::Spawn { .. } | Stmt::On { .. } | Stmt::Transfer { .. })
             || stmt.callee().is_some_and(|callee| summaries[callee].is_host_only)
     };
-    let mut asks_where = |stmt: &Stmt| {
-        let mut asks = false;
-        stmt.for_each_operand(|node| {
-            asks |= node.any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::InKernel, .. })));
-        });
-        asks
-    };
     function.linkage == Linkage::Runtime && !is_here(function)
-        || any_stmt(&function.body, &mut needs_host) && !any_stmt(&function.body, &mut asks_where)
+        || any_stmt(&function.body, &mut needs_host) && !depends_on_side(&function.body)
 }
 
 struct Inliner<'a> {

@@ -3,57 +3,18 @@
 use std::slice;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use steeple_ir::visit::{Node, Role, any_stmt, walk_locals, walk_stmts};
+use steeple_ir::visit::{Role, any_stmt};
 use steeple_ir::*;
 
+use super::exposure::exposed;
+use super::library::{Library, is_header, keeps_facts};
 use super::purpose;
 use super::terms::{Kind, Moment, Operator, Term, Terms, Variable};
 use crate::emit::Emitter;
-use crate::parallel::access::{Definitions, contains, pointer_kind};
+use crate::parallel::access::{contains, pointer_kind};
 
 /// A variable with more members than this is not followed through an assignment to one of them.
 const MAX_MEMBERS: u32 = 16;
-
-/// The types that a program's allocators show to be arrays and domains.
-#[derive(Default)]
-pub struct Library {
-    pub arrays: FxHashSet<Type>,
-    dense_domains: FxHashSet<Type>,
-}
-
-impl Library {
-    pub fn of(program: &Program) -> Library {
-        let mut library = Library::default();
-        for function in &program.functions {
-            if let Some(Purpose::AllocateArray { is_dense, .. }) = function.purpose {
-                library.arrays.insert(function.result);
-                let domain = program.types.pointee(function.locals[function.params[0]].ty);
-                library.dense_domains.extend(domain.filter(|_| is_dense));
-            }
-        }
-        library
-    }
-}
-
-/// The header pointer and the name of the field, if this place is a field of an array's header.
-pub fn header_of<'a>(types: &'a Types, place: &'a Place) -> Option<(&'a Expr, &'a str)> {
-    let PlaceKind::Member(header, index) = &place.kind else { return None };
-    let PlaceKind::Deref(pointer) = &header.kind else { return None };
-    is_header(types, header.ty).then(|| (pointer, &*types.fields(header.ty)[*index as usize].name))
-}
-
-/// The header pointer, if the view is of all of an array.
-pub fn whole_array<'a>(types: &'a Types, view: &'a View) -> Option<&'a Expr> {
-    let ExprKind::Load(data) = &view.data.kind else { return None };
-    let ((pointer, "data"), (same, "layout")) = (header_of(types, data)?, header_of(types, &view.layout)?) else {
-        return None;
-    };
-    (pointer == same).then_some(pointer)
-}
-
-pub fn is_header(types: &Types, ty: Type) -> bool {
-    matches!(types.kind(ty), TypeKind::Struct(id) if types.structs[id].name.starts_with("_ArrayHeader("))
-}
 
 fn field_type(types: &Types, ty: Type, name: &str) -> Type {
     types.fields(ty).iter().find(|field| field.name == name).map_or(Type::VOID, |field| field.ty)
@@ -315,10 +276,7 @@ impl<'a, 'p> Facts<'a, 'p> {
                 self.set(variable, value);
             }
             PlaceKind::Member(base, index) if Variable::of(base.root()).is_some() => {
-                let count = match self.e.types().kind(base.ty) {
-                    TypeKind::Array { len, .. } => len,
-                    _ => self.e.types().fields(base.ty).len() as u32,
-                };
+                let count = self.e.types().member_count(base.ty) as u32;
                 if count > MAX_MEMBERS {
                     return self.forget_place(base);
                 }
@@ -500,53 +458,4 @@ fn walk_survivable(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
             }
         });
     }
-}
-
-/// Whether this is a call that changes nothing that a term stands for.
-pub fn keeps_facts(program: &Program, stmt: &Stmt) -> bool {
-    matches!(purpose(program, stmt), Some(Purpose::AllocateArray { .. } | Purpose::DropArray | Purpose::DropDomain))
-        || stmt.callee().is_some_and(|callee| program.functions[callee].name == super::COUNT_LAUNCHES)
-}
-
-fn exposed(program: &Program, body: &[Stmt]) -> FxHashSet<Variable> {
-    let mut exposed = FxHashSet::default();
-    let mut whole_function = None;
-    walk_stmts(body, &mut |stmt| {
-        let mut expose_within = |node: Node| {
-            node.walk(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Address(place), .. }) = node {
-                    exposed.extend(place.root_local().map(Variable::Local));
-                }
-            })
-        };
-        // A domain that arrays follow can be assigned under another name, once it is moved.
-        let follows = matches!(purpose(program, stmt), Some(Purpose::AllocateArray { resizable: true, .. }));
-        let borrows = keeps_facts(program, stmt) && !follows;
-        stmt.for_each_operand(|node| match node {
-            Node::Expr(Expr { kind: ExprKind::Address(place), .. }) if borrows => expose_within(Node::Place(place)),
-            _ => expose_within(node),
-        });
-        match stmt {
-            // A constant that is built piece by piece may be finished by a call.
-            Stmt::Assign(place, _) if Variable::of(place).is_none() => {
-                exposed.extend(Variable::of(place.root()).filter(|root| matches!(root, Variable::Global(_))));
-            }
-            Stmt::Spawn { body: task, .. } => {
-                let definitions = whole_function.get_or_insert_with(|| Definitions::of(&program.types, body));
-                let private = Definitions::of(&program.types, task).declared;
-                walk_locals(task, &mut |local| {
-                    let assignments = definitions.assignments.get(local).copied().unwrap_or(0);
-                    let is_constant = assignments == u32::from(definitions.declared.contains(local));
-                    exposed.extend((!is_constant && !private.contains(local)).then_some(Variable::Local(*local)));
-                });
-                walk_stmts(task, &mut |stmt| {
-                    if let Stmt::Assign(place, _) = stmt {
-                        exposed.extend(place.root_local().filter(|at| !private.contains(at)).map(Variable::Local));
-                    }
-                });
-            }
-            _ => {}
-        }
-    });
-    exposed
 }

@@ -3,8 +3,11 @@
 //!
 //! Assumes that iterators are gone and that loops have inlined what they call.
 
+mod examine;
+mod exposure;
 mod facts;
 mod footprint;
+mod library;
 mod terms;
 
 use std::slice;
@@ -13,8 +16,9 @@ use rustc_hash::FxHashSet;
 use steeple_ir::visit::{any_stmt, walk_callees, walk_stmts};
 use steeple_ir::*;
 
-pub use self::facts::{Facts, Library, header_of, is_header, keeps_facts, whole_array};
+pub use self::facts::Facts;
 pub use self::footprint::{CHECK, Footprint, Item, REMOTE_COPY, Subscript, Touch, is_one_to_one};
+pub use self::library::{Library, header_of, is_header, keeps_facts, whole_array};
 pub use self::terms::{Term, Variable};
 use crate::parallel::effects::Summaries;
 use crate::parallel::side::Side;

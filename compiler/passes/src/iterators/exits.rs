@@ -1,7 +1,6 @@
 //! Runs an iterator's cleanup when the loop that consumes it stops early.
 
-use rustc_hash::FxHashSet;
-use steeple_ir::visit::{rewrite_stmts, walk_stmts};
+use steeple_ir::visit::{own_labels, rewrite_stmts};
 use steeple_ir::{Block, Function, Label, Local, Place, Renaming, Stmt};
 
 /// A statement that runs `body`, and then `cleanup` if the body breaks out, returns, or is itself abandoned at a yield.
@@ -24,10 +23,7 @@ pub fn with_cleanup(mut body: Block, index: Local, cleanup: &[Stmt], function: &
     if is_explicit || cleanup.is_empty() {
         return Stmt::Block(end, body);
     }
-    let mut inner_labels = FxHashSet::default();
-    walk_stmts(&body, &mut |stmt| {
-        inner_labels.extend(stmt.label().filter(|_| !matches!(stmt, Stmt::Break(_))).copied())
-    });
+    let inner_labels = own_labels(&body);
 
     let mut exits: Vec<(Stmt, Label)> = Vec::new();
     let mut returned = None;

@@ -31,6 +31,11 @@ pub fn is_text(types: &Types, ty: Type) -> bool {
     types.fields(ty).first().is_some_and(|field| field.name == TEXT_FIELD)
 }
 
+/// Whether this is a union: its fields, and then the number of the one that holds a value.
+pub fn is_union(types: &Types, ty: Type) -> bool {
+    types.fields(ty).last().is_some_and(|field| field.name == "_active")
+}
+
 /// What a pointer of unknown value can point to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use steeple_ir::visit::Node;
 use steeple_ir::*;
 
-use super::access::{Access, Definitions, Memory, Root, pointer_kind};
+use super::access::{Access, Definitions, Memory, Root, holds_pointers, is_union, pointer_kind};
 use super::effects::Effects;
 use super::task::Sharing;
 use crate::deletions::Deletions;
@@ -77,6 +77,12 @@ impl<'a> Invariance<'a> {
         match &place.kind {
             PlaceKind::Local(local) => !self.definitions.declared.contains(local),
             PlaceKind::Global(_) => true,
+            // An inactive field keeps its old pointers.
+            PlaceKind::Member(base, _)
+                if is_union(&program.types, base.ty) && holds_pointers(&program.types, place.ty) =>
+            {
+                false
+            }
             PlaceKind::Member(base, _) => self.is_stationary(program, base, target),
             PlaceKind::Deref(pointer) => {
                 self.is_fixed_pointer(program, pointer, target) && !self.may_dangle(&program.types, pointer)

@@ -33,7 +33,6 @@ use rustc_hash::FxHashSet;
 use steeple_ir::visit::{any_stmt, walk_callees};
 use steeple_ir::*;
 
-pub use self::access::is_text;
 use self::effects::Summaries;
 use self::outliner::Outliner;
 use self::side::Side;

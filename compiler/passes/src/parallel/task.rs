@@ -1,7 +1,7 @@
 //! Lowers `Spawn` and `On`, whose bodies are already lowered.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use steeple_ir::visit::{NodeMut, walk_nodes_mut, walk_stmts};
+use steeple_ir::visit::{NodeMut, own_labels, walk_nodes_mut, walk_stmts};
 use steeple_ir::*;
 
 use super::HERE;
@@ -66,10 +66,7 @@ pub fn here(e: &mut Emitter) -> Expr {
 
 pub fn on(e: &mut Emitter, locale: Expr, body: Block) {
     let set_here = |e: &mut Emitter, locale: &Expr| e.runtime("steeple_set_here", vec![locale.clone()], Type::VOID);
-    let mut inner_labels = FxHashSet::default();
-    walk_stmts(&body, &mut |stmt| {
-        inner_labels.extend(stmt.label().filter(|_| !matches!(stmt, Stmt::Break(_))).copied())
-    });
+    let inner_labels = own_labels(&body);
     let previous = here(e);
     set_here(e, &locale);
     e.rewrite(body, &mut |e, stmt| {

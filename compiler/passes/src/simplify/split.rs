@@ -2,11 +2,11 @@
 
 use index_vec::IndexVec;
 use steeple_ir::visit::{Node, NodeMut};
-use steeple_ir::{Block, Expr, ExprKind, Function, Local, Place, PlaceKind, Stmt, Type, TypeKind, Types};
+use steeple_ir::{Block, Expr, ExprKind, Function, Local, Place, PlaceKind, Stmt, Types};
 
 use super::usage::Usages;
 use super::{fold, is_within};
-use crate::parallel::is_text;
+use crate::parallel::access::{is_text, is_union};
 
 /// Splitting spells out every member at each use of the whole. This many are free, and each use of a member earns more.
 const FREE_MEMBERS: usize = 16;
@@ -28,19 +28,13 @@ pub fn run(function: &mut Function, types: &Types, usages: &Usages) -> bool {
     has_split
 }
 
-fn member_count(types: &Types, ty: Type) -> usize {
-    match types.kind(ty) {
-        TypeKind::Array { len, .. } => len as usize,
-        _ => types.fields(ty).len(),
-    }
-}
-
 fn is_candidate(function: &Function, types: &Types, usages: &Usages, local: Local) -> bool {
     let usage = &usages[local];
-    let cost = || member_count(types, function.locals[local].ty) * (usage.whole_uses as usize + 1);
-    // A kernel is lent a string's text by its size, so the two stay together.
+    let cost = || types.member_count(function.locals[local].ty) * (usage.whole_uses as usize + 1);
+    // A kernel is lent a string's text by its size, so the two stay together. So do a union and its fields.
     usage.member_uses > 0
         && !is_text(types, function.locals[local].ty)
+        && !is_union(types, function.locals[local].ty)
         && !usage.is_pinned
         && !usage.is_indivisible
         && cost() <= FREE_MEMBERS + MEMBERS_PER_USE * usage.member_uses as usize
@@ -83,7 +77,7 @@ impl Splitter<'_> {
                     let ty = self.function.locals[local].ty;
                     let mut values = value.map(|value| self.members(value, false, block).into_iter());
                     self.parts[local] = Some(self.function.locals.next_idx());
-                    for index in 0..member_count(self.types, ty) {
+                    for index in 0..self.types.member_count(ty) {
                         let name = self.part_name(local, index);
                         let part = self.function.add_local(name, self.types.member(ty, index as u32));
                         block.push(Stmt::Let(part, values.as_mut().and_then(Iterator::next)));
@@ -142,7 +136,7 @@ impl Splitter<'_> {
                     && let Some(first) = self.parts_of(place)
                 {
                     let part = |index| Place::local(first + index, self.types.member(place.ty, index as u32)).load();
-                    expr.kind = ExprKind::Aggregate((0..member_count(self.types, place.ty)).map(part).collect());
+                    expr.kind = ExprKind::Aggregate((0..self.types.member_count(place.ty)).map(part).collect());
                 }
             }
         }
@@ -158,7 +152,7 @@ impl Splitter<'_> {
         }
         match value.kind {
             ExprKind::Aggregate(members) => members,
-            _ => (0..member_count(self.types, ty)).map(|i| fold::member(self.types, value.clone(), i as u32)).collect(),
+            _ => (0..self.types.member_count(ty)).map(|i| fold::member(self.types, value.clone(), i as u32)).collect(),
         }
     }
 }

@@ -78,7 +78,7 @@ impl Checker<'_> {
             self.bind_in(scope, field.name, value);
         }
         if applied.role == crate::types::Role::Union {
-            self.program.types.structs[id].fields.push(Field { name: "active".into(), ty: Type::I64 });
+            self.program.types.structs[id].fields.push(Field { name: "_active".into(), ty: Type::I64 });
         }
         self.adopt_c_layout(applied, layout)
     }

@@ -6,7 +6,7 @@
 use std::{mem, slice};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use steeple_ir::visit::{Node, NodeMut, walk_nodes, walk_stmts};
+use steeple_ir::visit::{Node, NodeMut, own_labels, walk_nodes};
 use steeple_ir::*;
 
 use crate::Options;
@@ -49,10 +49,7 @@ fn block(e: &mut Emitter, statements: Block, addressed: &FxHashSet<Local>, optio
 
 /// The loop, noting each break or return that would leave it, and the statements that then make it.
 fn with_one_exit(e: &mut Emitter, stmt: Stmt) -> (Block, Block) {
-    let mut own_labels = FxHashSet::default();
-    walk_stmts(slice::from_ref(&stmt), &mut |stmt| {
-        own_labels.extend(stmt.label().copied().filter(|_| !matches!(stmt, Stmt::Break(_))))
-    });
+    let own_labels = own_labels(slice::from_ref(&stmt));
     let (done, taken, mut exits) = (e.function.add_label(), e.variable(0), Vec::new());
     let result = (e.function.result != Type::VOID).then(|| e.declare(e.function.result));
     let body = e.nested(|e| {
