@@ -1,11 +1,10 @@
 //! The device code in an executable: the table that the runtime loads, and the summary that `steeple inspect` shows.
 
-use std::fmt::Write;
-
 use anyhow::{Context, Result};
 use object::write::{Object, Symbol, SymbolSection};
 use object::{Architecture, BinaryFormat, Endianness, Object as _, ObjectSection};
 use object::{SectionKind, SymbolFlags, SymbolKind, SymbolScope};
+use serde::{Deserialize, Serialize};
 
 const MAGIC: &[u8; 8] = b"STEEPLE1";
 const NAME_BYTES: usize = 32;
@@ -30,7 +29,7 @@ pub struct Image {
 }
 
 /// What one kernel uses on one architecture. Stack and spills are for each thread, and shared memory for each block.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resources {
     pub architecture: String,
     pub kernel: String,
@@ -64,7 +63,7 @@ impl DeviceCode {
         });
         object.set_section_data(section, table, 16);
         let summary = object.add_section(Vec::new(), SUMMARY_SECTION.into(), SectionKind::Other);
-        object.set_section_data(summary, self.summary().into_bytes(), 1);
+        object.set_section_data(summary, serde_json::to_vec(&self.kernels)?, 1);
         // Without this marker, linkers make the stack executable.
         object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
         Ok(object.write()?)
@@ -74,7 +73,7 @@ impl DeviceCode {
         let file = object::File::parse(executable).context("it is not an ELF file")?;
         let section = |name| file.section_by_name(name).and_then(|section| section.data().ok());
         let summary = section(SUMMARY_SECTION).context("steeple did not build it")?;
-        let kernels = String::from_utf8_lossy(summary).lines().map(read_resources).collect::<Option<_>>();
+        let kernels = serde_json::from_slice(summary).ok();
         let images = section(TABLE_SECTION).map_or(Some(Vec::new()), read_table);
         let (images, kernels) = images.zip(kernels).context("its device code is damaged")?;
         Ok(DeviceCode { images, kernels })
@@ -97,14 +96,6 @@ impl DeviceCode {
         table.resize(start, 0);
         [table, content].concat()
     }
-
-    fn summary(&self) -> String {
-        let mut text = String::new();
-        for Resources { architecture, kernel, registers, stack_bytes, spilled_bytes, shared_bytes } in &self.kernels {
-            let _ = writeln!(text, "{architecture} {kernel} {registers} {stack_bytes} {spilled_bytes} {shared_bytes}");
-        }
-        text
-    }
 }
 
 fn read_table(table: &[u8]) -> Option<Vec<Image>> {
@@ -121,19 +112,6 @@ fn read_table(table: &[u8]) -> Option<Vec<Image>> {
         })
     };
     (0..count).map(read_image).collect()
-}
-
-fn read_resources(line: &str) -> Option<Resources> {
-    let fields: Vec<_> = line.split(' ').collect();
-    let [architecture, kernel, registers, stack, spilled, shared] = fields[..] else { return None };
-    Some(Resources {
-        architecture: architecture.into(),
-        kernel: kernel.into(),
-        registers: registers.parse().ok()?,
-        stack_bytes: stack.parse().ok()?,
-        spilled_bytes: spilled.parse().ok()?,
-        shared_bytes: shared.parse().ok()?,
-    })
 }
 
 #[test]

@@ -152,6 +152,11 @@ fn compare(output: &[u8], file: &Path) -> Result<()> {
         return Ok(());
     }
     let expected = String::from_utf8_lossy(&expected);
+    ensure!(
+        !expected.trim_start_matches('\u{feff}').lines().eq(actual.lines()),
+        "the output differs from {} only in line endings, a byte-order mark or the last newline",
+        file.display()
+    );
     let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&*expected, &*actual);
     let diff = diff.unified_diff().header(&file.to_string_lossy(), "output").to_string();
     bail!("the output differs\n{}", shorten(&diff))

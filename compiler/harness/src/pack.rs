@@ -3,13 +3,14 @@
 //! The archive holds `tests/`, a copy of the tests' folders; `built/`, what the compiler made of each; `paths`, the
 //! paths that were packed; and `environment`, the settings of the build.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
-use std::{env, io};
 
 use anyhow::{Context, Result, anyhow};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::cleanup::Scratch;
 use crate::sidecars::Environment;
@@ -80,8 +81,12 @@ impl<'a> Recorder<'a> {
         let mut files = Vec::new();
         for path in paths {
             let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-            list_files(&Path::new(".").join(folder), &mut files)
-                .with_context(|| format!("cannot read '{}'", folder.display()))?;
+            let is_hidden = |it: &DirEntry| it.file_type().is_dir() && it.file_name().as_bytes().starts_with(b".");
+            for entry in
+                WalkDir::new(Path::new(".").join(folder)).min_depth(1).into_iter().filter_entry(|it| !is_hidden(it))
+            {
+                files.extend(Some(entry?.into_path()).filter(|file| file.is_file()));
+            }
         }
         files.sort();
         files.dedup();
@@ -101,19 +106,6 @@ impl<'a> Recorder<'a> {
         }
         Ok(archive.finish()?)
     }
-}
-
-/// Hidden folders, such as `.git`, are left out.
-fn list_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.path().is_file() {
-            files.push(entry.path());
-        } else if entry.file_type()?.is_dir() && !entry.file_name().as_bytes().starts_with(b".") {
-            list_files(&entry.path(), files)?;
-        }
-    }
-    Ok(())
 }
 
 /// The whole pack.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
 
 use crate::process;
 
@@ -36,7 +37,9 @@ pub fn discover<'a>(paths: &[PathBuf], environment: &'a Environment) -> Result<V
     for path in paths {
         let found = fs::metadata(path).with_context(|| format!("cannot read '{}'", path.display()))?;
         ensure!(found.is_dir() || is_chapel(path), "'{}' is neither a folder nor a .chpl file", path.display());
-        if found.is_dir() { walk(path, &mut files)? } else { files.push(path.clone()) }
+        for entry in WalkDir::new(path).into_iter().filter_entry(|entry| !entry.path().join("NOTEST").exists()) {
+            files.extend(Some(entry?.into_path()).filter(|file| is_chapel(file) && !file.is_dir()));
+        }
     }
     files.sort();
     files.dedup();
@@ -46,21 +49,6 @@ pub fn discover<'a>(paths: &[PathBuf], environment: &'a Environment) -> Result<V
 
 fn is_chapel(path: &Path) -> bool {
     path.extension() == Some("chpl".as_ref())
-}
-
-fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
-    if folder.join("NOTEST").exists() {
-        return Ok(());
-    }
-    for entry in fs::read_dir(folder).with_context(|| format!("cannot read '{}'", folder.display()))? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            walk(&entry.path(), files)?;
-        } else if is_chapel(&entry.path()) {
-            files.push(entry.path());
-        }
-    }
-    Ok(())
 }
 
 fn is_executable(file: &Path) -> bool {
@@ -120,7 +108,8 @@ impl Test<'_> {
         if is_executable(file) {
             return self.run_script(file, &[], DEFAULT_TIMEOUT);
         }
-        fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+        let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+        Ok(text.trim_start_matches('\u{feff}').into())
     }
 
     fn lines(&self, kind: &str) -> Result<Vec<String>> {
@@ -173,7 +162,7 @@ impl Test<'_> {
         Ok(all)
     }
 
-    /// Whether a `.skipif` or `.suppressif` holds. `SKIPIF` also covers the folders below its own.
+    /// Whether a `.skipif` or `.suppressif` holds. A folder's file also covers the folders below its own.
     pub fn holds(&self, kind: &str) -> Result<bool> {
         let above = self.folder().ancestors().skip(1).map(|folder| folder.join(kind.to_uppercase()));
         for file in above.filter(|file| file.is_file()).chain(self.sidecars(kind)) {

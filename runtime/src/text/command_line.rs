@@ -139,7 +139,11 @@ impl CommandLine {
     fn apply_file(&mut self, path: &str, contents: &[u8]) -> Result<(), Mistake> {
         let at = |line, message| Mistake(format!("{path}:{line}"), message);
         let contents = &contents[super::encoding::byte_order_mark(contents).map_err(|cause| at(1, cause.into()))?..];
-        for (word, line) in words(contents).map_err(|line| at(line, "a quote is not closed".into()))? {
+        let words = words(contents).map_err(|line| at(line, "a quote is not closed".into()))?;
+        if let Some((_, line)) = words.iter().find(|(word, _)| word.starts_with(b"=")) {
+            return Err(at(*line, "write NAME=VALUE, with no space round the '='".into()));
+        }
+        for (word, line) in words {
             if !self.set(&word, || None, &format!("{path}:{line}")).map_err(|message| at(line, message))? {
                 let (name, _) = split_pair(&word);
                 return Err(at(line, self.unknown(&format!("there is no config '{name}'"), &name)));
@@ -286,6 +290,7 @@ mod tests {
         line.apply_file("f", b"A.n=2 verbose=false # B.n=1\ntitle=\"a # b\"\n").unwrap();
         assert_eq!(values(&line)[..5], ["2", "false", "a # b", "-", "-"]);
         assert_eq!(line.apply_file("f", b"\nmissing=1").unwrap_err().0, "f:2");
+        assert!(line.apply_file("f", b"A.n = 5").unwrap_err().1.contains("no space round the '='"));
         assert_eq!(line.configs[0].bad_value().1, "config 'n' has type int(64), and cannot be '2'");
     }
 

@@ -31,13 +31,19 @@ fn extension(file: &Path) -> &str {
     file.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
+fn may_be_system_header(file: &Path) -> bool {
+    matches!(extension(file), "h" | "hh" | "hpp" | "cuh")
+}
+
 impl Inputs {
     pub fn sort(files: &[PathBuf]) -> Result<Inputs> {
         let mut inputs = Inputs::default();
         for file in files {
             match extension(file) {
                 "chpl" => inputs.chapel.push(file.clone()),
-                "h" | "hpp" if !file.exists() && file.is_relative() => inputs.headers.push(file.clone()),
+                _ if may_be_system_header(file) && !file.exists() && file.is_relative() => {
+                    inputs.headers.push(file.clone())
+                }
                 _ => inputs.add(file)?,
             }
         }
@@ -55,7 +61,7 @@ impl Inputs {
             "cc" | "cpp" | "cxx" => {
                 bail!("'{}' is not C; compile it to an object file, and give that instead", file.display())
             }
-            _ => bail!("'{}' does not end in .chpl, .c, .h, .hpp, .cu, .o, .a or .so", file.display()),
+            _ => bail!("'{}' does not end in .chpl, .c, .h, .hh, .hpp, .cu, .cuh, .hip, .o, .a or .so", file.display()),
         };
         fs::metadata(file).with_context(|| format!("cannot read '{}'", file.display()))?;
         if !list.iter().any(|known| known.is_absolute() && is_same_file(known, file)) {
@@ -83,7 +89,7 @@ impl Inputs {
             self.libraries.push(library.into());
             return Ok(());
         }
-        let is_header = matches!(extension(name.as_ref()), "h" | "hh" | "hpp" | "cuh");
+        let is_header = may_be_system_header(name.as_ref());
         // A binary file that happens to be named like a system header must not hide it.
         let fits =
             |file: &PathBuf| file.is_file() && !(is_header && fs::read(file).is_ok_and(|text| text.contains(&0)));

@@ -37,6 +37,10 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         format!("is not UTF-8 text, at line {}", valid.split(|&byte| byte == b'\n').count())
     })?;
+    // A `//` comment would take the rest of the file.
+    if text.trim_end().contains('\r') && !text.contains('\n') {
+        return Err("ends its lines with CR alone; save it with LF or CRLF".into());
+    }
     Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
 }
 

@@ -34,6 +34,7 @@ fn other_encodings_are_named() {
         (utf16("writeln(1);", u16::to_le_bytes), "is UTF-16 text"),
         (marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect(), "is UTF-32 text"),
         (b"var x = 1;\n// caf\xe9\n".to_vec(), "'a.chpl' is not UTF-8 text, at line 2"),
+        (b"// Greets.\rwriteln(1);\r".to_vec(), "ends its lines with CR alone"),
     ];
     for (bytes, message) in cases {
         let sandbox = Sandbox::new();
