@@ -37,6 +37,13 @@ fn differences_are_shown_and_counted() {
 }
 
 #[test]
+fn sidecars_saved_on_windows_are_read_or_explained() {
+    let sandbox =
+        Sandbox::with(&[("a.chpl", CONFIGURABLE), ("a.execopts", "\u{feff}--n=2\r\n"), ("a.good", "0 2\r\n")]);
+    counts(sandbox.steeple("test a.chpl"), "0 passed, 1 failed, 0 skipped").says("only in line endings");
+}
+
+#[test]
 fn options_multiply_and_choose_their_good_files() {
     let sandbox = Sandbox::with(&[
         ("a.chpl", CONFIGURABLE),
