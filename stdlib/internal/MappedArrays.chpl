@@ -40,6 +40,8 @@ inline proc _pad(dom: _domain(?), halo, sign: int) {
   return _domainOf(dims);
 }
 
+proc _subdomainType(d: _mappedDomain(?)) type do return d._indices.type;
+
 operator =(ref target: _mappedDomain(?), source) where isDomainType(source.type) || _isRanges(source) {
   // The copies go first, or they would become the elements of new indices.
   target._padded = target._indices;
@@ -62,17 +64,15 @@ record _mappedArray {
   var _distribution;
   var _padded;
 
-  proc init(dom: _mappedDomain(?), type eltType) {
-    var padded: [dom._padded] eltType;
-    this.eltType = eltType;
+  proc init(dom: _mappedDomain(?), in padded) {
+    this.eltType = padded.eltType;
     this._domainType = dom._indices.type;
     this._distribution = dom.distribution;
     this._padded = padded;
   }
 
   proc init=(other: _mappedArray(?)) {
-    this.init(other._dom, other.eltType);
-    _padded = other._padded;
+    this.init(other._dom, other._padded);
   }
 
   inline proc _indices do return _pad(_padded._dom, _distribution._halo, -1);
@@ -130,17 +130,27 @@ record _mappedArray {
 }
 
 proc _allocateArray(const ref dom: _mappedDomain(?), type eltType, param resizable: bool) {
-  return new _mappedArray(dom, eltType);
+  var padded = _allocateArray(dom._padded, eltType, true);
+  _initNewElements(padded._header.data, padded.size, _noRecipe());
+  return new _mappedArray(dom, padded);
 }
 
 proc _allocateArray(const ref dom: _mappedDomain(?), type eltType, param resizable: bool, const ref inner...) {
-  __primitive("error", "arrays of arrays over block-cyclic and periodic domains are not supported");
+  var padded = _allocateArray(dom._padded, eltType, true, (...inner));
+  _initNewElements(padded._header.data, padded.size, _recipeFor(eltType, (...inner)));
+  return new _mappedArray(dom, padded);
 }
 
 proc _collectIrregular(const ref dom: _mappedDomain(?), ref collector) {
-  var array = _allocateArray(dom, collector.eltType, false);
-  for (element, order) in zip(array, 0..) do element = collector._items.data[order];
-  return array;
+  var padded = _allocateArray(dom._padded, collector.eltType, true);
+  if padded.size == dom.size {
+    collector.moveInto(padded);
+  } else {
+    const items = collector._items.data;
+    _initNewElements(padded._header.data, padded.size, if dom.size > 0 then _recipeLike(items[0]) else _noRecipe());
+    for (i, order) in zip(dom, 0..) do padded[i] = items[order];
+  }
+  return new _mappedArray(dom, padded);
 }
 
 operator =(ref target: _mappedArray(?), source) {

@@ -39,3 +39,14 @@ const Open = stencilDist.createDomain(1..3, fluff=(1,), periodic=!wraps);
 var Rod: [Open] int = 5;
 Rod.updateFluff();
 writeln(Rod);
+
+record world {
+  const Cells = stencilDist.createDomain({1..2}, fluff=(1,), periodic=true);
+  var pairs: [Cells] [0..1] int;
+}
+var first: world;
+first.pairs[2] = [7, 8];
+var second = first;
+second.pairs.updateFluff();
+var Part: subdomain(first.Cells) = {2..2};
+writeln(first.pairs[0], " | ", second.pairs[0], " ", Part);
