@@ -242,6 +242,7 @@ proc _domainType(param rank: int, type idxType = int, param strides = strideKind
   return _domain(rank, idxType, strides);
 }
 
+proc _subdomainType(d) type do return d.type;
 proc _indexType(d: _anyDomain) type do return d.fullIdxType;
 
 proc _indexType(param rank: int, type idxType = int) type {
