@@ -64,6 +64,18 @@ impl Checker<'_> {
         if args.len() != signature.formals.len() {
             return self.fail(format!("'{}' takes {} arguments", self.show(callee.ty()), signature.formals.len()));
         }
+        let operands: Vec<(Value, bool)> = args
+            .iter()
+            .zip(signature.formals)
+            .map(|(arg, (_, ty))| {
+                (arg.value.clone(), arg.value.ty().is_promotable() && !ty.is_promotable() && !ty.is_generic())
+            })
+            .collect();
+        if operands.iter().any(|(_, is_promoted)| *is_promoted) {
+            let callee = self.broadcast(callee)?;
+            return self
+                .promote(operands, move |c, args| c.call_procedure_value(callee.clone(), signature, positional(args)));
+        }
         let mut shapes = vec![Shape::Value(callee.ty())];
         let mut exprs = vec![self.operand(callee)?.expr];
         for (arg, (intent, ty)) in args.into_iter().zip(signature.formals) {

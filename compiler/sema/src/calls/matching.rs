@@ -179,6 +179,12 @@ impl Checker<'_> {
         let declared = self.speculate(|c| {
             c.within(procedure.scope, |c| match (procedure.owner, &procedure.ast.receiver) {
                 (Some(owner), _) => c.unapplied_type(owner),
+                // To a user, these names cover every kind of array and domain.
+                (None, Some(ast::Expr { kind: ExprKind::Ident(name), .. }))
+                    if !procedure.is_library && (name == "_array" || name == "_domain") =>
+                {
+                    Ok(if name == "_array" { Family::Array(Ty::ANY) } else { Family::Domain }.into())
+                }
                 (None, Some(ast::Expr { kind: ExprKind::Ident(name), .. }))
                     if let Some(ty) = c.aggregate_named(*name)? =>
                 {

@@ -349,7 +349,7 @@ impl Checker<'_> {
             return Ok(None);
         }
         let element = self.element_type(&receiver)?;
-        if self.has_member(element, call.name)? {
+        if self.has_member(element, call.name)? || call.name == "borrow" && element.class().is_some() {
             let operands = std::iter::once(receiver).chain(call.args.iter().map(|arg| arg.value.clone())).collect();
             let call = call.clone();
             let promoted = self.promote_all(operands, move |c, mut operands| {

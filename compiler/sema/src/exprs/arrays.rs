@@ -305,6 +305,7 @@ impl Checker<'_> {
             None if ty.is_array() || ty.is_stream() => {
                 !element.is_array() || self.array_depth(ty)? >= self.array_depth(target.ty())?
             }
+            None if ty.role() == Role::Bytes => element.is_integral(),
             None if ty.is_promotable() => element.role() != ty.role(),
             None => {
                 ty.role() == Role::Plain

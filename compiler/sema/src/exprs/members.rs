@@ -24,7 +24,9 @@ impl Checker<'_> {
             self.body.is_unevaluated = outer;
             return match ty? {
                 (Value::Type(_, domains), _) if !domains.is_empty() => self.expr(base),
-                (value, stored) if !stored.is_array() || value.is_type() => Ok(value.ty().into()),
+                (value, stored) if !stored.is_array() && stored.sparse_parent().is_none() || value.is_type() => {
+                    Ok(value.ty().into())
+                }
                 _ => self
                     .expr(base)
                     .and_then(|value| self.operand(value))
@@ -45,19 +47,32 @@ impl Checker<'_> {
         match value {
             Value::Data(operand) if operand.ty.is_array() => {
                 let mut domains = vec![self.domain_of(value.clone().borrowed())?.borrowed()];
-                let mut ty = operand.ty;
-                while let Some(element) = ty.type_arg(0).filter(|element| {
-                    element.role() == Role::Array && ty.role() == Role::Array && !self.is_library(self.span)
-                }) {
+                // A kernel cannot work out the inner ones, and the library has no use for them.
+                let mut ty =
+                    if self.is_library(self.span) || self.is_in_parallel_loop() { Ty::VOID } else { operand.ty };
+                while let Some(element) =
+                    ty.type_arg(0).filter(|element| element.role() == Role::Array && ty.role() == Role::Array)
+                {
                     let inner = self.hook("_innerDomain", vec![value.clone().borrowed(), Value::int(domains.len())])?;
                     domains.push(self.operand(inner)?.borrowed());
                     ty = element;
                 }
                 Ok(Value::Type(operand.ty, domains))
             }
+            Value::Data(sparse) if sparse.ty.sparse_parent().is_some() && !self.is_library(self.span) => {
+                let parent = self.member(value.clone().borrowed(), "parentDom".into())?;
+                Ok(Value::Type(sparse.ty, vec![self.operand(parent)?.borrowed()]))
+            }
             Value::Type(..) => Ok(value.clone()),
             _ => Ok(value.ty().into()),
         }
+    }
+
+    /// Of an array or an array type, with the domains that it has.
+    pub fn element_type_value(&mut self, array: &Value) -> Check<Value> {
+        let element = self.array_element_type(array.ty())?;
+        let whole = if element.domain_count() > 0 { self.type_value(array)? } else { element.into() };
+        Ok(Value::Type(element, whole.domains().iter().skip(1).cloned().collect()))
     }
 
     pub fn member_of_this(&mut self, method: ScopeId, name: Symbol) -> Check<Value> {
@@ -158,10 +173,7 @@ impl Checker<'_> {
                     None => return Ok(None),
                 }
             }
-            (_, "eltType") if ty.is_rectangular_array() && ty.domain_count() > 1 => Value::Type(
-                ty.type_arg(0).unwrap_or(Ty::VOID),
-                self.type_value(base)?.domains().iter().skip(1).cloned().collect(),
-            ),
+            (_, "eltType") if ty.is_rectangular_array() && ty.domain_count() > 1 => self.element_type_value(base)?,
             (_, "domain") if ty.is_array() => match base {
                 Value::Type(_, domains) if !domains.is_empty() => domains[0].clone().into(),
                 _ => self.domain_of(base.clone())?.into(),

@@ -30,6 +30,9 @@ impl Checker<'_> {
                 Value::bool(target.map_or(Ok(false), |target| self.converts(from.ty(), target))?)
             }
             ("management", [ty]) => self.string(ty.ty().management().map_or("", |management| management.name()))?,
+            ("field count", [ty]) if let TyKind::Enum(id) = ty.ty().kind() => {
+                Value::int(self.enums[id].ast.constants.len())
+            }
             ("field count", [ty]) => Value::int(self.reflected_fields(ty.ty())?.len()),
             ("field name" | "field value" | "field is static" | "field is bound", [base, position]) => {
                 let fields = self.reflected_fields(base.ty())?;

@@ -65,6 +65,15 @@ impl Source {
         }
     }
 
+    /// Of everything bounded in it.
+    pub fn sizes(&self) -> Vec<Expr> {
+        match self {
+            Source::Zip(members) => members.iter().flat_map(Source::sizes).collect(),
+            Source::Map(_, inner) => inner.sizes(),
+            other => other.extents().iter().map(|extents| product(extents)).collect(),
+        }
+    }
+
     /// `None` if it is unbounded or an iterator.
     pub fn extents(&self) -> Option<Vec<Expr>> {
         match self {

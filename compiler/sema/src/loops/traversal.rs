@@ -140,8 +140,18 @@ impl<'a> Checker<'a> {
                 self.zip_serially(members, visit)
             }
             _ => {
-                self.check_zips(source)?;
-                let extents = source.extents().unwrap_or(vec![Expr::i64(i64::MAX)]);
+                let mut extents = source.extents().unwrap_or(vec![Expr::i64(i64::MAX)]);
+                let (mut checks, ()) = self.capture(|c| c.check_zips(source))?;
+                match &mut extents[..] {
+                    // Unequal lengths are no fault until one runs out, and the loop may end before that.
+                    [count] if !checks.is_empty() => {
+                        *count = source
+                            .sizes()
+                            .into_iter()
+                            .fold(count.clone(), |least, size| least.binary(BinaryOp::Min, size))
+                    }
+                    _ => self.body.block.append(&mut checks),
+                }
                 let positions: Vec<Local> = extents.iter().map(|_| self.reserve("", Type::I64)).collect();
                 let at: Vec<Expr> = positions.iter().map(|position| self.local(*position).load()).collect();
                 let mut body = self.branch(|c| {
@@ -150,7 +160,7 @@ impl<'a> Checker<'a> {
                 for (position, count) in positions.into_iter().zip(extents).rev() {
                     body = vec![Stmt::Counted { label: self.label(), position, count, body }];
                 }
-                self.body.block.extend(body);
+                self.body.block.extend(body.into_iter().chain(checks));
                 Ok(())
             }
         }

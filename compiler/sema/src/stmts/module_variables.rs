@@ -24,6 +24,23 @@ impl Checker<'_> {
         Place { kind: PlaceKind::Global(global), ty }
     }
 
+    /// Every procedure can see a module's type alias, so the addresses of its domains go in a global.
+    pub(super) fn publish_domains(&mut self, name: ast::Name, value: Value) -> Value {
+        let Some(id) = self.module_variable_id(name).filter(|_| !value.domains().is_empty()) else { return value };
+        let table = self.program.types.array(Type::RAW, value.domains().len() as u32);
+        let (table, mut next) = (self.global_of(id, table, false), 0..);
+        value.map_operands(&mut |domain| {
+            let slot = table.clone().member(&self.program.types, next.next().unwrap_or(0));
+            if matches!(domain.place(), Some(Place { kind: PlaceKind::Global(_), .. })) {
+                return domain;
+            }
+            let address = self.address_of(&domain);
+            let pointer = address.ty;
+            self.emit(Stmt::Assign(slot.clone(), address.cast(Type::RAW)));
+            Operand::at(self.deref(slot.load().cast(pointer)), domain.ty, domain.access)
+        })
+    }
+
     pub fn module_variable(&mut self, id: VariableId) -> Check<Value> {
         let ModuleVariable { name, syntax, scope, .. } = self.variables[id];
         let is_static = matches!(syntax.storage, Storage::Param | Storage::Type);

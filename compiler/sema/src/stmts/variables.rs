@@ -59,7 +59,7 @@ impl Checker<'_> {
         match syntax.storage {
             Storage::Param | Storage::Type => {
                 let value = self.static_value(syntax, init)?;
-                self.bind_variables(syntax.pattern, value, &mut |_, _, value| Ok(value))
+                self.bind_variables(syntax.pattern, value, &mut |c, name, value| Ok(c.publish_domains(name, value)))
             }
             Storage::Ref | Storage::ConstRef => {
                 let Some(init) = syntax.init else { return self.fail("a reference must be initialized") };

@@ -190,13 +190,19 @@ impl Checker<'_> {
             }
             ExprKind::Loop { header, body, .. } => {
                 if let ExprKind::Query(Some(name)) = &header.iterand.kind {
-                    let array = if value.is_type() { self.placeholder(ty)? } else { value.clone() };
-                    let domain = self.domain_of(array)?;
+                    let domain = match (value, value.domains()) {
+                        (Value::Type(..), [domain, ..]) => domain.clone(),
+                        (Value::Type(..), []) if self.speculations > 0 => {
+                            self.placeholder(ty).and_then(|array| self.domain_of(array))?
+                        }
+                        (Value::Type(..), []) => return self.unsupported("queries of a domain that is not known here"),
+                        _ => self.domain_of(value.clone())?,
+                    };
                     self.bind(name.symbol, domain.borrowed().into());
                 }
-                if let Some(body) = body {
-                    let element = self.array_element_type(ty)?;
-                    self.bind_queries(body, &element.into())?;
+                if let Some(body) = body.as_deref().filter(|body| has_query(body)) {
+                    let element = self.element_type_value(value)?;
+                    self.bind_queries(body, &element)?;
                 }
             }
             ExprKind::Tuple(patterns) => {
