@@ -34,6 +34,7 @@ record locale {
   proc hostname: string do return try! string.createCopyingBuffer(steeple_host_name());
   proc name: string do return hostname + _gpuSuffix();
   proc maxTaskPar: int do return steeple_max_task_par();
+  proc numColocales: int do return 1;
   proc numPUs(logical = false, accessible = true): int do return steeple_processor_count(logical, accessible);
   proc runningTasks(): int do return steeple_running_tasks();
 

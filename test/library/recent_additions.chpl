@@ -34,3 +34,4 @@ var D = {1..4};
 writeln(letters.read(), " ", c_addrOf(D).deref());
 
 writeln(((1.0).transmute(uint) >> 52, (0x40200000: uint(32)).transmute(real(32)), boundsChecking, castChecking));
+writeln(here.numColocales);
