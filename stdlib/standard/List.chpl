@@ -1,24 +1,15 @@
 // A sequence that grows at its end. Appending never moves an element, so references to elements stay valid.
 
-use Containers;
+use Containers, ListStorage;
 import Sort;
-
-// Block `b` holds `firstBlock << b` elements.
-private param firstBlockBits = 3, firstBlock = 1 << firstBlockBits;
-
-private inline proc blockOf(i: int): int do
-  return (63 ^ __primitive("leading_zeros", (i + firstBlock): uint): int) - firstBlockBits;
-
-private inline proc blockStart(block: int): int do return (firstBlock << block) - firstBlock;
 
 record list {
   type eltType;
   param parSafe = false;
-  var _blocks: _buffer(c_ptr(eltType));
+  var _blocks: _listBlocks(eltType);
+  // The first element, if all are in one run. It changes only as the list grows, so other loops test it once.
+  var _flat: c_ptr(eltType);
   var _size: int;
-  // Where the next element goes, and the size at which that block is full. Zero `_limit` to have them found anew.
-  var _next: c_ptr(eltType);
-  var _limit: int;
   var _lock: _containerLock(parSafe);
 
   proc init(type eltType, param parSafe = false) {
@@ -53,41 +44,34 @@ record list {
     _extend(other);
   }
 
-  proc deinit() do _release();
+  inline proc deinit() do _releaseBlocks(_blocks, _size);
 
   proc _isContainer() param do return true;
 
   // Storage
 
   inline proc _address(i: int): c_ptr(eltType) {
-    const block = blockOf(i);
-    return _blocks.data[block] + (i - blockStart(block));
+    return if _flat != nil then _flat + i else _blocks.inChain(i);
   }
 
   // The contiguous runs that make up `low..<high`: the address, index and length of each.
   iter _runs(low: int, high: int) {
     var i = low;
     while i < high {
-      const count = min(high, blockStart(blockOf(i) + 1)) - i;
+      const count = (if _flat != nil then high else min(high, _blockStart(_blockOf(i) + 1))) - i;
       yield (_address(i), i, count);
       i += count;
     }
   }
 
-  proc ref _reserve(size: int) {
-    while blockStart(_blocks.size) < size do _blocks.append(_allocateRaw(eltType, firstBlock << _blocks.size));
-  }
-
-  proc ref _findNext() {
-    _reserve(_size + 1);
-    _next = _address(_size);
-    _limit = blockStart(blockOf(_size) + 1);
+  inline proc ref _growTo(last: int) {
+    _blocks = _endingAt(_blocks, last);
+    _flat = if _blocks.isFlat then _blocks.tail else nil;
   }
 
   inline proc ref _append(in x: eltType) {
-    if _size >= _limit then _findNext();
-    __primitive("init", _next.deref(), x);
-    _next += 1;
+    if _size >= _blocks.limit then _growTo(_size);
+    __primitive("init", _blocks.inTail(_size).deref(), x);
     _size += 1;
   }
 
@@ -96,28 +80,23 @@ record list {
     for x in source do _append(x);
   }
 
-  // Keeps one spare block, so that pushing and popping at a boundary does not allocate each time.
+  // The elements that go are raw.
   inline proc ref _truncate(size: int) {
     _size = size;
-    _limit = 0;
-    while _blocks.size > blockOf(size) + 2 {
-      _blocks.size -= 1;
-      _freeRaw(_blocks.data[_blocks.size]);
-    }
+    if size < _blocks.floor then _blocks = _endingAt(_blocks, size);
   }
 
   // Leaves `count` raw elements at `idx`.
   proc ref _openGap(idx: int, count: int) {
-    _reserve(_size + count);
     var end = _size;
+    _size += count;
+    if _size > _blocks.limit then _growTo(_size - 1);
     while end > idx {
       const last = end - 1, target = last + count;
-      const length = min(end - idx, end - blockStart(blockOf(last)), target + 1 - blockStart(blockOf(target)));
+      const length = min(end - idx, end - _blockStart(_blockOf(last)), target + 1 - _blockStart(_blockOf(target)));
       end -= length;
       _relocate(_address(end + count), _address(end), length);
     }
-    _size += count;
-    _limit = 0;
   }
 
   // Removes the raw element at `idx`.
@@ -129,12 +108,6 @@ record list {
       gap = start + (count - 1);
     }
     _truncate(_size - 1);
-  }
-
-  proc _release() {
-    if !__primitive("is pod", eltType) then
-      for i in 0..<_size do __primitive("drop", _address(i).deref());
-    for block in 0..<_blocks.size do _freeRaw(_blocks.data[block]);
   }
 
   inline proc _holds(i: int): bool do return i: uint < _size: uint;
@@ -316,15 +289,12 @@ record list {
     _lock.acquire();
     defer _lock.release();
     _checkFilled("popBack");
-    // `_next` moves back within its block, which starts at half of `_limit - firstBlock`.
-    if _size <= _limit && 2 * _size > _limit - firstBlock {
-      _next -= 1;
+    if _flat != nil {
       _size -= 1;
-    } else {
-      _truncate(_size - 1);
-      _findNext();
+      return __primitive("take", _flat[_size]);
     }
-    return __primitive("take", _next.deref());
+    _truncate(_size - 1);
+    return __primitive("take", _blocks.inTail(_size).deref());
   }
 
   proc ref getAndRemove(idx: int): eltType {
@@ -340,9 +310,10 @@ record list {
   proc ref clear() {
     _lock.acquire();
     defer _lock.release();
-    _release();
-    _blocks.size = 0;
-    _truncate(0);
+    _releaseBlocks(_blocks, _size);
+    _blocks = new _listBlocks(eltType);
+    _flat = nil;
+    _size = 0;
   }
 
   proc ref sort(comparator: ? = new Sort.defaultComparator()) do _sort(comparator, stable=false);

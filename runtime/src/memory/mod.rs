@@ -1,5 +1,6 @@
 //! Objects, array buffers and scratch memory.
 
+pub mod reserved;
 pub mod visible;
 
 use std::ptr::NonNull;
@@ -9,12 +10,15 @@ use crate::{gpu, program, tasks};
 
 pub const BUFFER_ALIGNMENT: usize = 256;
 const OBJECT_ALIGNMENT: usize = 16;
+/// A smaller host array is aligned as an object is, since the allocator takes several times as long to do better.
+const LEAST_ALIGNED_BYTES: usize = 1 << 10;
 pub const PAGE_BYTES: usize = 4096;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Fills memory that should not be read, so that a read gives a conspicuous value.
 pub const POISON: u8 = 0xA5;
 
 /// Memory that `libc::free` releases.
+#[inline]
 pub fn allocate_aligned(bytes: usize, alignment: usize) -> Option<NonNull<u8>> {
     let bytes = bytes.max(1);
     let start =
@@ -121,6 +125,9 @@ pub extern "C" fn steeple_allocate_buffer(bytes: i64, site: u32) -> Wide {
             let start = allocate_heap(bytes, PAGE_BYTES, site) as usize;
             gpu::pinning::allocated(start, bytes);
             Wide(start)
+        }
+        HOST if bytes < LEAST_ALIGNED_BYTES && !program::has_visible_heap() => {
+            Wide(allocate_heap(bytes, OBJECT_ALIGNMENT, site) as usize)
         }
         HOST => Wide(allocate_heap(bytes, BUFFER_ALIGNMENT, site) as usize),
         locale => gpu::allocate_buffer(locale, bytes, site),

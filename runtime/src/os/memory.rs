@@ -9,5 +9,5 @@ extern "C" fn steeple_physical_memory() -> i64 {
 #[unsafe(no_mangle)]
 extern "C" fn steeple_memory_used() -> usize {
     let heap = unsafe { libc::mallinfo2() };
-    heap.uordblks + heap.hblkhd
+    heap.uordblks + heap.hblkhd + crate::memory::reserved::bytes_in_use()
 }

@@ -11,7 +11,7 @@ use crate::{Ineligible, LoopReport, Report};
 /// What the functions of the runtime do, by how their names go on after `steeple_`.
 const ACTIVITIES: &[(&[&str], &str)] = &[
     (&["allocate_buffer", "free_buffer"], "allocates an array"),
-    (&["alloc", "free"], "allocates or frees an object"),
+    (&["alloc", "free", "reserve_space", "extend_space", "release_space"], "allocates or frees an object"),
     (&["text_", "memory_"], "works on strings"),
     (&["stdout_", "write_", "read_", "file_"], "does formatted or file I/O"),
     (&["sync_"], "uses a sync variable"),
