@@ -20,7 +20,8 @@ private inline proc vacancies(states: uint): uint do return states & highBits;
 private inline proc firstSlot(group: int, flags: uint): int do
   return group * groupSize + (__primitive("trailing_zeros", flags): int >> 3);
 
-private inline proc tagOf(hash: uint): uint do return hash >> 57;
+// Mixed, since the hashes of short strings differ only in their low bits.
+private inline proc tagOf(hash: uint): uint do return (hash * 0x9e3779b97f4a7c15) >> 57;
 
 // An entry is a record with a field `key`.
 record _hashTable {
