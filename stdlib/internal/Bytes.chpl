@@ -48,7 +48,7 @@ proc param bytes.toByte() param {
 }
 
 iter bytes.items(): Self {
-  for at in _textItemOffsets(this) do yield _textItemAt(this, at);
+  for item in _textItems(this) do yield item;
 }
 
 iter bytes.bytes(): uint(8) {

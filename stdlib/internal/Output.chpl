@@ -1,7 +1,9 @@
-// `write` and its kin. A statement makes one runtime call for each scalar or string, and is checked once, at its end.
+// `write` and its kin. A statement of strings, bools, integers and reals is one runtime call. Any other makes one for each
+// scalar or string, and is checked once, at its end.
 
 private extern proc steeple_stdout_begin(): c_ptr(void);
 private extern proc steeple_stdout_end(newline: bool, site: uint(32));
+private extern proc steeple_stdout_write(arguments: c_ptr(void), count: int, newline: bool, site: uint(32));
 private extern proc steeple_write_bool(channel: c_ptr(void), value: bool);
 private extern proc steeple_write_int(channel: c_ptr(void), value: int);
 private extern proc steeple_write_uint(channel: c_ptr(void), value: uint);
@@ -37,7 +39,8 @@ proc _printValue(channel: c_ptr(void), const x): void throws where !_isPlainValu
   _defaultWriter(false, channel)._writeValue(x);
 }
 
-private proc kernelsCanPrint(const ref args) param {
+// Kernels can print these too.
+private proc areSimple(const ref args) param {
   for param i in 0..<args.size {
     param kind = __primitive("type kind", args(i));
     if kind != "string" && kind != "bool" && kind != "int" && kind != "uint" && kind != "real" then return false;
@@ -45,11 +48,25 @@ private proc kernelsCanPrint(const ref args) param {
   return true;
 }
 
+// The runtime's `Argument`.
+private inline proc packed(const x): (uint, int) {
+  param kind = __primitive("type kind", x);
+  if kind == "string" then return (x._bytes: uint, x._size);
+  else if kind == "int" then return (x: uint, -1);
+  else if kind == "uint" then return (x: uint, -2);
+  else if kind == "real" then return (__primitive("bitcast", uint, x: real), -3);
+  else return (x: uint, -4);
+}
+
 // These three repeat a loop so that each new list of argument types instantiates one procedure, not two.
 
 proc write(const args...): void {
-  if kernelsCanPrint(args) && __primitive("in kernel") {
+  if areSimple(args) && __primitive("in kernel") {
     __primitive("print", (...args));
+  } else if areSimple(args) {
+    var all: args.size*(uint, int);
+    for param i in 0..<args.size do all(i) = packed(args(i));
+    steeple_stdout_write(__primitive("address", all): c_ptr(void), args.size, false, __primitive("site"));
   } else {
     const channel = steeple_stdout_begin();
     for param i in 0..<args.size do try! _printValue(channel, args(i));
@@ -58,8 +75,12 @@ proc write(const args...): void {
 }
 
 proc writeln(const args...): void {
-  if kernelsCanPrint(args) && __primitive("in kernel") {
+  if areSimple(args) && __primitive("in kernel") {
     __primitive("print", (...args), "\n");
+  } else if areSimple(args) {
+    var all: args.size*(uint, int);
+    for param i in 0..<args.size do all(i) = packed(args(i));
+    steeple_stdout_write(__primitive("address", all): c_ptr(void), args.size, true, __primitive("site"));
   } else {
     const channel = steeple_stdout_begin();
     for param i in 0..<args.size do try! _printValue(channel, args(i));

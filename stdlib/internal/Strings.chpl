@@ -45,7 +45,7 @@ proc param string.toByte() param {
 }
 
 iter string.items(): string {
-  for at in _textItemOffsets(this) do yield _textItemAt(this, at);
+  for item in _textItems(this) do yield item;
 }
 
 iter string.bytes(): uint(8) {

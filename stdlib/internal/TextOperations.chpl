@@ -5,6 +5,7 @@ private extern proc steeple_text_append(buffer: c_ptr(uint(8)), size: int, isOwn
                                         extra: c_ptr(uint(8)), extraSize: int): c_ptr(uint(8));
 private extern proc steeple_text_single(value: uint(8)): c_ptr(uint(8));
 private extern proc steeple_text_free(buffer: c_ptr(uint(8)));
+private extern proc steeple_text_recycle(buffer: c_ptr(uint(8)), size: int);
 private extern proc steeple_text_length(buffer: c_ptr(uint(8)), size: int): int;
 private extern proc steeple_text_offset(buffer: c_ptr(uint(8)), size: int, position: int): int;
 private extern proc steeple_text_compare(a: c_ptr(uint(8)), aSize: int, b: c_ptr(uint(8)), bSize: int): int(32);
@@ -26,7 +27,10 @@ proc _isText(type t) param do return t == string || t == bytes;
 
 proc _textRelease(const ref text) {
   if !__primitive("in kernel") {
-    if text._isOwned then steeple_text_free(text._bytes);
+    if !text._isOwned then return;
+    // A checked program gives every buffer back, so that valgrind sees a later use.
+    if __primitive("checks", "bounds") then steeple_text_free(text._bytes);
+    else steeple_text_recycle(text._bytes, text._size);
   }
 }
 
@@ -163,6 +167,18 @@ iter _textItemOffsets(const ref text): int {
   while at < text._size {
     yield at;
     at = _textItemEnd(text, at);
+  }
+}
+
+// The runtime's texts of one byte lie side by side, each with its NUL, so one call finds them all.
+iter _textItems(const ref text) {
+  const singles = steeple_text_single(0);
+  for at in _textItemOffsets(text) {
+    const lead = text._bytes[at];
+    var item: text.type;
+    if lead < 0x80 then (item._bytes, item._size, item._length) = (singles + 2 * lead: int, 1, 1);
+    else _textAppendPart(item, text, at, _textItemEnd(text, at));
+    yield item;
   }
 }
 

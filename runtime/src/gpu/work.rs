@@ -73,11 +73,15 @@ pub fn with<T>(action: impl FnOnce(&mut Work) -> T) -> T {
 /// and printing an array moves it in bulk.
 #[inline]
 pub fn wait() {
-    if STATE.get() == State::Unfinished {
+    #[cold]
+    fn finish() {
         with(|work| {
             work.cache.flush(&mut work.queues);
             work.queues.finish();
         });
+    }
+    if STATE.get() == State::Unfinished {
+        finish();
     }
 }
 

@@ -26,6 +26,24 @@ pub enum Kind {
     Quoted,
 }
 
+impl Kind {
+    #[inline]
+    fn of_letter(letter: u8) -> Option<Kind> {
+        Some(match letter {
+            b'?' => Kind::Value,
+            b'n' => Kind::Number,
+            b'i' => Kind::Signed,
+            b'u' => Kind::Unsigned,
+            b'r' => Kind::Real,
+            b'm' => Kind::Imag,
+            b'z' => Kind::Complex,
+            b'c' => Kind::Character,
+            b's' => Kind::Text,
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Align {
     Left,
@@ -106,6 +124,10 @@ impl<'a> Format<'a> {
             if let [b'%', escaped @ (b'%' | b'#'), rest @ ..] = self.rest {
                 self.rest = rest;
                 literal(&[*escaped])?;
+            } else if let [b'%', letter, rest @ ..] = self.rest
+                && let Some(kind) = Kind::of_letter(*letter)
+            {
+                (self.rest, self.pending) = (rest, Some(Conversion { kind, ..Conversion::default() }));
             } else if self.rest[0] == b'%' {
                 let start = self.rest;
                 let conversion = self.conversion().ok_or_else(|| {
@@ -142,6 +164,7 @@ impl<'a> Format<'a> {
         self.rest.split_off_first().copied()
     }
 
+    #[inline(always)]
     fn take_any(&mut self, choices: &[u8]) -> Option<u8> {
         self.rest.first().filter(|byte| choices.contains(byte))?;
         self.take()
@@ -206,15 +229,7 @@ impl<'a> Format<'a> {
             result.notation = Notation::Exponential;
         }
         result.kind = match self.take()? {
-            b'?' => Kind::Value,
-            b'n' => Kind::Number,
-            b'i' => Kind::Signed,
-            b'u' => Kind::Unsigned,
-            b'r' => Kind::Real,
-            b'm' => Kind::Imag,
-            b'z' => Kind::Complex,
-            b'c' => Kind::Character,
-            b's' => Kind::Text,
+            letter if let Some(kind) = Kind::of_letter(letter) => kind,
             b'S' => {
                 result.quotes = [b'"'; 2];
                 Kind::Quoted

@@ -1,4 +1,4 @@
-//! Parses scalars, for casts from strings, configs and readers.
+//! Parses scalars, for casts from strings, configs and readers; and gives the digits of integers.
 
 use super::string::slice;
 use std::ffi::CString;
@@ -46,7 +46,17 @@ impl Scalar {
     }
 
     /// The whole of `text`, white space aside, as a value of this type.
+    #[inline]
     pub fn parse(self, text: &[u8]) -> Option<Number> {
+        match (self, plain_integer(text)) {
+            (Self::Int(_) | Self::Uint(_), Some((value, end))) if end == text.len() => {
+                self.holds(value.into()).then_some(Number::Integer(value.into()))
+            }
+            _ => self.parse_any(text),
+        }
+    }
+
+    fn parse_any(self, text: &[u8]) -> Option<Number> {
         let text = str::from_utf8(text).ok()?.trim();
         let joined;
         let text = if text.contains('_') && !text.starts_with('_') && self != Self::Bool {
@@ -65,6 +75,7 @@ impl Scalar {
     }
 
     /// Converts `number` and writes it to a variable of this type.
+    #[inline]
     pub unsafe fn store(self, number: Number, into: *mut u8) {
         let (whole, re, im) = match number {
             Number::Integer(value) if matches!(self, Self::Int(_) | Self::Uint(_)) => (value, 0.0, 0.0),
@@ -74,6 +85,7 @@ impl Scalar {
         unsafe {
             match self {
                 Self::Bool => into.write((whole != 0).into()),
+                Self::Int(64) | Self::Uint(64) => into.cast::<u64>().write(whole as u64),
                 Self::Int(bits) | Self::Uint(bits) => into.copy_from(whole.to_le_bytes().as_ptr(), bits as usize / 8),
                 Self::Real(32) => into.cast::<f32>().write(re as f32),
                 Self::Real(_) => into.cast::<f64>().write(re),
@@ -91,6 +103,21 @@ impl fmt::Display for Scalar {
     }
 }
 
+/// The digits of a number that has at most eight and no sign, padded with NULs, and how many they are. They are made in
+/// a register, since a processor is slow to read back as a whole what `itoa` has just stored in pairs.
+#[inline(always)]
+pub fn short_digits(value: i128) -> Option<([u8; 8], usize)> {
+    let value = u64::try_from(value).ok().filter(|&value| value < 100_000_000)?;
+    // Each step halves the lanes, and leaves the quotient of each in the earlier half.
+    let fours = (value / 10_000) | (value % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+    let pairs = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - tens * 10) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    Some((((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize))
+}
+
 /// The base that `0` and this letter announce.
 pub fn prefix_radix(letter: u8) -> Option<u32> {
     match letter.to_ascii_lowercase() {
@@ -99,6 +126,18 @@ pub fn prefix_radix(letter: u8) -> Option<u32> {
         b'b' => Some(2),
         _ => None,
     }
+}
+
+/// The value and the end of the usual kind of integer: perhaps a minus, and then too few digits to overflow.
+#[inline]
+pub fn plain_integer(text: &[u8]) -> Option<(i64, usize)> {
+    const MOST_DIGITS: usize = 18;
+    let start = usize::from(text.first() == Some(&b'-'));
+    let (mut size, mut end) = (0i64, start);
+    while let Some(digit @ b'0'..=b'9') = text.get(end) {
+        (size, end) = (size.wrapping_mul(10).wrapping_add((digit - b'0').into()), end + 1);
+    }
+    (1..=MOST_DIGITS).contains(&(end - start)).then(|| (if start == 1 { -size } else { size }, end))
 }
 
 fn integer(text: &str) -> Option<i128> {
@@ -148,6 +187,8 @@ mod tests {
         for (scalar, text, expected) in [
             (Bool, " true ", Integer(1)),
             (Int(64), "-9223372036854775808", Integer(i64::MIN.into())),
+            (Int(64), "-999999999999999999", Integer(-999_999_999_999_999_999)),
+            (Uint(8), "007", Integer(7)),
             (Int(64), "+1_000", Integer(1000)),
             (Int(8), "-0x80", Integer(-128)),
             (Uint(64), "18446744073709551615", Integer(u64::MAX.into())),
@@ -172,6 +213,17 @@ mod tests {
         }
         for (scalar, text) in [(Uint(64), "-1"), (Bool, "1"), (Real(64), "1x"), (Imag(64), "2"), (Complex(64), "1+2")] {
             assert_eq!(scalar.parse(text.as_bytes()), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn digits_agree_with_the_standard_library() {
+        let around_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i128.pow(power) + step));
+        let every_half = (0..10_000).flat_map(|half| [half, half * 10_000 + 9_999 - half]);
+        for value in around_powers.chain(every_half).chain([-1, i64::MIN.into(), u64::MAX.into()]) {
+            let text = value.to_string();
+            let expected = (value >= 0 && text.len() <= 8).then(|| (format!("{text:\0<8}").into_bytes(), text.len()));
+            assert_eq!(super::short_digits(value).map(|(digits, count)| (digits.to_vec(), count)), expected);
         }
     }
 

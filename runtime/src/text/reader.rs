@@ -19,6 +19,8 @@ pub struct Reader {
 pub struct Input {
     stream: Option<Stream>,
     buffer: Vec<u8>,
+    /// Whether the buffer is known to be ASCII, so that lines need be neither checked nor counted.
+    is_ascii: bool,
     /// The file offset of the buffer's first byte.
     start: u64,
     position: usize,
@@ -32,8 +34,8 @@ pub struct Input {
 
 #[derive(Default)]
 pub struct Statement {
-    /// That of a `readf`.
-    pub format: Option<Format<'static>>,
+    /// That of a `readf`. Boxed, since each value takes it out and puts it back.
+    pub format: Option<Box<Format<'static>>>,
     pub start: u64,
     marks: usize,
 }
@@ -89,6 +91,8 @@ impl Input {
         buffer.resize(kept + room, 0);
         let count = self.stream().and_then(|stream| stream.read(&mut buffer[kept..]));
         buffer.truncate(kept + count.as_ref().unwrap_or(&0));
+        // A long stretch that is kept, such as one under a mark, would be looked at again with each chunk.
+        self.is_ascii = if kept < CHUNK_BYTES { buffer.is_ascii() } else { self.is_ascii && buffer[kept..].is_ascii() };
         self.buffer = buffer;
         Ok(count? > 0)
     }
@@ -109,10 +113,10 @@ impl Input {
         }
     }
 
-    #[inline]
+    #[cold]
     fn skip_byte_order_mark(&mut self) -> Outcome {
         // Looking further could wait for a terminal's next line.
-        if self.offset() == 0 && self.peek(0)? >= Some(0xef) {
+        if self.peek(0)? >= Some(0xef) {
             self.peek(2)?;
             let size = byte_order_mark(self.ahead()).map_err(|cause| Failure::new(libc::EILSEQ, cause))?;
             self.consume(size);
@@ -172,6 +176,7 @@ impl Input {
         if text.len() > limit && (!unicode || length(text) > limit) {
             return Err(Failure::new(BAD_FORMAT, format!("no separator within maxSize, {limit}")));
         }
+        let unicode = unicode && !self.is_ascii;
         into.assign(checked(text, unicode)?, unicode);
         self.consume(if fate == LEAVE { before } else { after });
         Ok(())
@@ -241,6 +246,7 @@ pub fn checked_text(bytes: &[u8], unicode: bool) -> Outcome<Text> {
     checked(bytes, unicode).map(|bytes| Text::new(bytes, unicode))
 }
 
+#[inline]
 fn checked(bytes: &[u8], unicode: bool) -> Outcome<&[u8]> {
     if unicode && !bytes.is_ascii() && str::from_utf8(bytes).is_err() {
         return Err(Failure::new(libc::EILSEQ, "a string must be UTF-8; read bytes instead"));
@@ -257,7 +263,7 @@ pub fn with_input(handle: Handle, action: impl FnOnce(&mut Input) -> Outcome) ->
 /// As `with_input`, for a step that takes the input for text if `is_text`.
 pub fn with_input_as(handle: Handle, is_text: bool, action: impl FnOnce(&mut Input) -> Outcome) -> i32 {
     with_input(handle, |input| {
-        if is_text {
+        if is_text && input.offset() == 0 {
             input.skip_byte_order_mark()?;
         }
         action(input)
@@ -368,6 +374,13 @@ pub mod tests {
         assert_eq!(input.raw(&mut last[2..]), Ok(2 * CHUNK_BYTES - 5));
         assert!(into.starts_with(&bytes));
         assert_eq!(input.offset(), bytes.len() as u64);
+    }
+
+    #[test]
+    fn lines_are_checked_after_many_that_are_ascii() {
+        let mut input = input_of([&b"plain\n".repeat(CHUNK_BYTES)[..], b"\xff\n"].concat());
+        (0..CHUNK_BYTES).for_each(|_| assert_eq!(until(&mut input, b"\n", usize::MAX, KEEP).unwrap(), "plain\n"));
+        assert_eq!(until(&mut input, b"\n", usize::MAX, KEEP).unwrap_err().code, libc::EILSEQ);
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: 
     let value = value.abs();
     let digits = precision.unwrap_or(DEFAULT_PRECISION);
     match notation {
-        Notation::Decimal => _ = write!(out, "{value:.digits$}"),
+        Notation::Decimal => decimal(value, digits, out),
         Notation::Exponential => push_exponent(significand(value, digits, out), out),
         Notation::General => {
             let start = out.len();
@@ -43,34 +43,57 @@ pub fn magnitude(value: f64, notation: Notation, precision: Option<usize>, out: 
     }
 }
 
-/// The leading digits and their power of ten, when one scaling in floating point cannot round them wrongly.
-fn round_quickly(value: f64, places: usize) -> Option<(u64, i32)> {
-    /// Every power that an `f64` holds exactly.
-    const POWERS: [f64; 23] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-        1e20, 1e21, 1e22,
-    ];
-    const MOST_PLACES: usize = 9;
-    /// Far above the error of one operation on a number with that many digits.
+/// Every power that an `f64` holds exactly.
+const POWERS: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+    1e21, 1e22,
+];
+
+/// `value` times ten to the `shift`, and the nearest integer, when one operation on reals cannot round that wrongly.
+fn scale(value: f64, shift: i32) -> Option<(f64, u64)> {
+    const LIMIT: f64 = 1e11;
+    /// Far above the error of one operation on a number below the limit.
     const MARGIN: f64 = 1e-4;
-    if places > MOST_PLACES || !value.is_normal() {
-        return None;
-    }
-    let exponent = value.log10().floor() as i32;
-    let shift = places as i32 - exponent;
     let power = POWERS.get(shift.unsigned_abs() as usize)?;
     let scaled = if shift < 0 { value / power } else { value * power };
-    let digits = (scaled + 0.5) as u64;
-    let is_clear = (scaled - digits as f64).abs() < 0.5 - MARGIN;
-    (is_clear && scaled >= POWERS[places] && (digits as f64) < POWERS[places + 1]).then_some((digits, exponent))
+    let digits = (scaled + 0.5) as i64;
+    (scaled < LIMIT && (scaled - digits as f64).abs() < 0.5 - MARGIN).then_some((scaled, digits as u64))
+}
+
+/// Appends `digits`, with a point before the last `places` of them.
+fn push_with_point(digits: u64, places: usize, out: &mut String) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(digits);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if places > 0 {
+        out.push('.');
+        (fraction.len()..places).for_each(|_| out.push('0'));
+        out.push_str(fraction);
+    }
+}
+
+fn decimal(value: f64, places: usize, out: &mut String) {
+    match scale(value, places as i32) {
+        Some((_, digits)) => push_with_point(digits, places, out),
+        None => _ = write!(out, "{value:.places$}"),
+    }
+}
+
+/// The leading digits and their power of ten, if `scale` can give them.
+fn round_quickly(value: f64, places: usize) -> Option<(u64, i32)> {
+    // The power of two gives the power of ten, or the one below it. The factor is log10(2).
+    let low = (((value.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
+    [low, low + 1].into_iter().find_map(|exponent| {
+        let (scaled, digits) = scale(value, places as i32 - exponent)?;
+        (scaled >= *POWERS.get(places)? && (digits as f64) < *POWERS.get(places + 1)?).then_some((digits, exponent))
+    })
 }
 
 /// Appends `d.ddd` and returns the power of ten that goes with it.
 fn significand(value: f64, places: usize, out: &mut String) -> i32 {
     if let Some((digits, exponent)) = round_quickly(value, places) {
-        let start = out.len();
-        out.push_str(itoa::Buffer::new().format(digits));
-        out.insert_str(start + 1, if places > 0 { "." } else { "" });
+        push_with_point(digits, places, out);
         return exponent;
     }
     _ = write!(out, "{value:.places$e}");

@@ -15,6 +15,7 @@ fn is_space(byte: u8) -> bool {
 }
 
 impl Input {
+    #[inline]
     fn skip(&mut self, mut at: usize, wanted: impl Fn(u8) -> bool) -> Outcome<usize> {
         while self.peek(at)?.is_some_and(&wanted) {
             at += self.ahead()[at..].iter().take_while(|&&byte| wanted(byte)).count();
@@ -98,9 +99,9 @@ impl Input {
     }
 
     /// Runs `action` on the innermost statement's format, if it has one.
+    #[inline]
     fn with_format<T>(&mut self, action: impl FnOnce(&mut Self, &mut Format) -> Outcome<T>) -> Outcome<Option<T>> {
-        let formatted = self.statements.last_mut().filter(|last| last.format.is_some());
-        let Some(mut format) = formatted.and_then(|last| last.format.take()) else { return Ok(None) };
+        let Some(mut format) = self.statements.last_mut().and_then(|last| last.format.take()) else { return Ok(None) };
         let outcome = action(self, &mut format);
         self.statements.last_mut().expect("it held the format").format = Some(format);
         outcome.map(Some)
@@ -129,7 +130,14 @@ impl Input {
         self.with_format(offer).map(Option::unwrap_or_default)
     }
 
+    #[inline]
     fn integer(&mut self, at: usize, radix: Option<u32>) -> Found<i128> {
+        // Anything but the end of the buffer, or the letter of a base, shows that the number is over.
+        if let (None | Some(10), Some((value, size))) = (radix, number::plain_integer(&self.ahead()[at..]))
+            && self.ahead().get(at + size).is_some_and(|next| !next.is_ascii_alphabetic())
+        {
+            return Ok(Some((value.into(), at + size)));
+        }
         let negative = self.peek(at)? == Some(b'-');
         let mut start = self.skip_one(at, b"+-")?;
         let mut radix_here = radix.unwrap_or(10);
@@ -293,7 +301,7 @@ unsafe extern "C" fn steeple_read_format(handle: Handle, bytes: *const u8, size:
     with_text(handle, |input| {
         let start = input.offset();
         let statement = input.statements.last_mut().expect("a format belongs to a statement");
-        (statement.format, statement.start) = (Some(Format::new(unsafe { slice(bytes, size) })), start);
+        (statement.format, statement.start) = (Some(Box::new(Format::new(unsafe { slice(bytes, size) }))), start);
         Ok(())
     })
 }
@@ -362,7 +370,7 @@ mod tests {
     fn formatted(text: &str, format: &'static str) -> Input {
         let mut input = input_of(text);
         input.begin_statement();
-        input.statements[0].format = Some(Format::new(format.as_bytes()));
+        input.statements[0].format = Some(Box::new(Format::new(format.as_bytes())));
         input
     }
 

@@ -4,7 +4,10 @@ use super::string::{is_space, items, slice};
 
 #[inline]
 pub fn find(text: &[u8], pattern: &[u8]) -> Option<usize> {
-    let found = unsafe { libc::memmem(text.as_ptr().cast(), text.len(), pattern.as_ptr().cast(), pattern.len()) };
+    let found = match *pattern {
+        [byte] => unsafe { libc::memchr(text.as_ptr().cast(), byte.into(), text.len()) },
+        _ => unsafe { libc::memmem(text.as_ptr().cast(), text.len(), pattern.as_ptr().cast(), pattern.len()) },
+    };
     (!found.is_null()).then(|| found.addr() - text.as_ptr().addr())
 }
 

@@ -6,8 +6,9 @@ use super::channel::{Channel, Handle};
 use super::failure::{Failure, Outcome};
 use super::file::Stream;
 use super::reader::Reader;
+use super::render::Value;
 use super::string::slice;
-use super::writer::{Sink, Writer};
+use super::writer::{Output, Sink, Writer};
 use crate::tasks::elided_mutex::is_only_thread;
 use parking_lot::Mutex;
 use std::io::{self, IsTerminal, Write};
@@ -59,6 +60,7 @@ fn stdout_outcome(succeeded: bool) -> Outcome {
     Err(Failure::system(error, "while writing to standard output"))
 }
 
+#[inline]
 pub fn send_stdout(bytes: &[u8]) -> Outcome {
     let on_terminal = *ON_TERMINAL;
     let write = if is_only_thread() { fwrite_unlocked } else { libc::fwrite };
@@ -117,6 +119,29 @@ extern "C" fn steeple_stdout_end(newline: bool, site: u32) {
     let outcome = handle.writer().and_then(|writer| writer.finish(newline));
     super::writer::steeple_write_end(handle);
     if let Err(failure) = outcome {
+        crate::halt(site, &failure.to_string());
+    }
+}
+
+/// A string's address and size, or the bits of a scalar and a negative kind.
+#[repr(C)]
+struct Argument(u64, i64);
+
+/// A whole `write` or `writeln`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_stdout_write(arguments: *const Argument, count: i64, newline: bool, site: u32) {
+    let put_all = |output: &mut Output| {
+        for &Argument(bits, size) in unsafe { crate::abi::slice(arguments, count) } {
+            match size {
+                0.. => output.put(Value::Text(unsafe { slice(bits as *const u8, size as usize) })),
+                -1 => output.put(Value::Integer((bits as i64).into())),
+                -2 => output.put(Value::Integer(bits.into())),
+                -3 => output.put(Value::Real(f64::from_bits(bits))),
+                _ => output.put(Value::Bool(bits != 0)),
+            }
+        }
+    };
+    if let Err(failure) = steeple_standard_channel(1).writer().and_then(|writer| writer.write(newline, put_all)) {
         crate::halt(site, &failure.to_string());
     }
 }

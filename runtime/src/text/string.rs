@@ -2,7 +2,18 @@
 //!
 //! An owned buffer ends in a NUL, and its capacity follows from its size, so appends are amortised.
 
+use super::number::short_digits;
 use std::alloc::{Layout, handle_alloc_error};
+use std::cell::Cell;
+
+const LEAST_CAPACITY: usize = 16;
+const MOST_SPARES: usize = 4;
+
+thread_local! {
+    /// A few buffers of short texts, and their number. Most such texts are temporaries, which the allocator doubles in cost.
+    static SPARES: ([Cell<*mut u8>; MOST_SPARES], Cell<usize>) =
+        const { ([const { Cell::new(std::ptr::null_mut()) }; MOST_SPARES], Cell::new(0)) };
+}
 
 /// The fields of Chapel's `string` and `bytes`.
 #[repr(C)]
@@ -16,10 +27,11 @@ pub struct Text {
 
 impl Text {
     /// A copy of `bytes` that Chapel frees; a `string` if `unicode`.
+    #[inline]
     pub fn new(bytes: &[u8], unicode: bool) -> Self {
         let size = bytes.len();
         Self {
-            bytes: unsafe { steeple_text_append(std::ptr::null_mut(), 0, false, bytes.as_ptr(), size) },
+            bytes: unsafe { finish_buffer(allocate(size), 0, bytes.as_ptr(), size) },
             size,
             length: if unicode { length(bytes) } else { size },
             owned: true,
@@ -27,6 +39,7 @@ impl Text {
     }
 
     /// Keeps the buffer if the new bytes fit.
+    #[inline]
     pub fn assign(&mut self, bytes: &[u8], unicode: bool) {
         if self.owned && bytes.len() < capacity(self.size) {
             unsafe { finish_buffer(self.bytes, 0, bytes.as_ptr(), bytes.len()) };
@@ -107,7 +120,7 @@ pub fn is_space(item: &[u8], unicode: bool) -> bool {
 }
 
 fn capacity(size: usize) -> usize {
-    (size + 1).next_power_of_two().max(16)
+    (size + 1).next_power_of_two().max(LEAST_CAPACITY)
 }
 
 /// Returns an owned buffer with both parts; `extra` may lie within `bytes`.
@@ -119,16 +132,40 @@ unsafe extern "C" fn steeple_text_append(
     extra: *const u8,
     extra_size: usize,
 ) -> *mut u8 {
-    let total = size + extra_size;
     unsafe {
-        if owned && total < capacity(size) {
+        if owned && size + extra_size < capacity(size) {
             return finish_buffer(bytes, size, extra, extra_size);
         }
-        let target = if owned { libc::realloc(bytes.cast(), capacity(total)) } else { libc::malloc(capacity(total)) }
-            .cast::<u8>();
-        if target.is_null() {
-            handle_alloc_error(Layout::from_size_align_unchecked(capacity(total), 1));
-        }
+        append_elsewhere(bytes, size, owned, extra, extra_size)
+    }
+}
+
+/// A buffer for a text of that size.
+#[inline]
+fn allocate(size: usize) -> *mut u8 {
+    let spare = SPARES.with(|(spares, count)| {
+        let last = count.get().checked_sub(1).filter(|_| size < LEAST_CAPACITY)?;
+        count.set(last);
+        spares.get(last).map(Cell::get)
+    });
+    spare.unwrap_or_else(|| allocated(unsafe { libc::malloc(capacity(size)) }, size))
+}
+
+/// What the allocator gave for a text of that size.
+#[inline]
+fn allocated(buffer: *mut libc::c_void, size: usize) -> *mut u8 {
+    if buffer.is_null() {
+        handle_alloc_error(unsafe { Layout::from_size_align_unchecked(capacity(size), 1) });
+    }
+    buffer.cast()
+}
+
+#[inline(never)]
+unsafe fn append_elsewhere(bytes: *mut u8, size: usize, owned: bool, extra: *const u8, extra_size: usize) -> *mut u8 {
+    let total = size + extra_size;
+    unsafe {
+        let target =
+            if owned { allocated(libc::realloc(bytes.cast(), capacity(total)), total) } else { allocate(total) };
         if !owned && size > 0 {
             target.copy_from(bytes, size);
         }
@@ -141,10 +178,36 @@ unsafe extern "C" fn steeple_text_append(
 #[inline]
 unsafe fn finish_buffer(buffer: *mut u8, size: usize, extra: *const u8, extra_size: usize) -> *mut u8 {
     unsafe {
-        buffer.add(size).copy_from(slice(extra, extra_size).as_ptr(), extra_size);
+        move_bytes(extra, buffer.add(size), extra_size);
         buffer.add(size + extra_size).write(0);
     }
     buffer
+}
+
+/// As `memmove`, whose call takes longer than copying a word or a number does.
+#[inline(always)]
+pub unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
+    /// The first and the last `T` cover all, if `size` is at most twice theirs.
+    #[inline(always)]
+    unsafe fn move_ends<T>(from: *const u8, to: *mut u8, size: usize) {
+        let last = size - size_of::<T>();
+        unsafe {
+            let ends = (from.cast::<T>().read_unaligned(), from.add(last).cast::<T>().read_unaligned());
+            to.cast::<T>().write_unaligned(ends.0);
+            to.add(last).cast::<T>().write_unaligned(ends.1);
+        }
+    }
+    unsafe {
+        match size {
+            33.. => to.copy_from(from, size),
+            16.. => move_ends::<u128>(from, to, size),
+            8.. => move_ends::<u64>(from, to, size),
+            4.. => move_ends::<u32>(from, to, size),
+            2.. => move_ends::<u16>(from, to, size),
+            1 => to.write(from.read()),
+            0 => {}
+        }
+    }
 }
 
 /// A text of this one byte, which needs no allocation.
@@ -164,6 +227,18 @@ extern "C" fn steeple_text_single(byte: u8) -> *const u8 {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_text_free(bytes: *mut u8) {
     unsafe { libc::free(bytes.cast()) }
+}
+
+/// As `steeple_text_free`, but the buffer may be kept for another text.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn steeple_text_recycle(bytes: *mut u8, size: usize) {
+    SPARES.with(|(spares, count)| match spares.get(count.get()) {
+        Some(vacancy) if size < LEAST_CAPACITY => {
+            vacancy.set(bytes);
+            count.set(count.get() + 1);
+        }
+        _ => unsafe { steeple_text_free(bytes) },
+    });
 }
 
 #[unsafe(no_mangle)]
@@ -188,9 +263,12 @@ extern "C" fn steeple_text_from_codepoint(code: u32, into: &mut Text) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn steeple_text_from_integer(bits: u64, signed: bool, into: &mut Text) {
-    let mut digits = itoa::Buffer::new();
     // Each digit is a byte, so there are no code points to count.
-    *into = Text::new(if signed { digits.format(bits as i64) } else { digits.format(bits) }.as_bytes(), false);
+    *into = match short_digits(bits.into()) {
+        Some((digits, count)) => Text { size: count, length: count, ..Text::new(&digits, false) },
+        None if signed => Text::new(itoa::Buffer::new().format(bits as i64).as_bytes(), false),
+        None => Text::new(itoa::Buffer::new().format(bits).as_bytes(), false),
+    };
 }
 
 #[unsafe(no_mangle)]
@@ -272,6 +350,28 @@ mod tests {
             assert_eq!(unsafe { *text.bytes.add(text.size) }, 0);
         }
         assert_eq!(text.into_string(), "abc".repeat(64));
+    }
+
+    #[test]
+    fn a_recycled_buffer_goes_to_one_short_text() {
+        let buffers = [(); MOST_SPARES + 1].map(|()| Text::new(b"old", true).bytes);
+        buffers.iter().for_each(|&buffer| unsafe { steeple_text_recycle(buffer, 3) });
+        let spares = &buffers[..MOST_SPARES];
+        assert!(!spares.contains(&Text::new(&[b'x'; LEAST_CAPACITY], true).bytes));
+        let reused = [(); MOST_SPARES + 1].map(|()| Text::new(b"new", true).bytes);
+        assert!(reused[..MOST_SPARES].iter().rev().eq(spares) && !spares.contains(&reused[MOST_SPARES]));
+    }
+
+    #[test]
+    fn short_moves_agree_with_long_ones() {
+        for (size, from, to) in (0..40).flat_map(|size| [(size, 0, 40), (size, 1, 0), (size, 0, 3)]) {
+            let mut found: Vec<u8> = (0..80).collect();
+            let mut expected = found.clone();
+            expected.copy_within(from..from + size, to);
+            let start = found.as_mut_ptr();
+            unsafe { move_bytes(start.add(from), start.add(to), size) };
+            assert_eq!(found, expected);
+        }
     }
 
     #[test]

@@ -1,16 +1,31 @@
 //! A lock that a task holds from one call to a later one, and may take again meanwhile.
 
 use crate::tasks::elided_mutex::ElidedMutex;
-use parking_lot::RawThreadId;
-use parking_lot::lock_api::ReentrantMutex;
+use parking_lot::lock_api::{GetThreadId, ReentrantMutex};
 use std::cell::RefCell;
+use std::num::NonZeroUsize;
+use std::ptr::NonNull;
 use std::time::Duration;
 
 /// How long the end of the program waits for a task that is in the middle of a statement.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// As parking_lot's, which is a call for each value that is read or written.
+struct ThreadId;
+
+// SAFETY: no two running threads share the address of a thread-local byte.
+unsafe impl GetThreadId for ThreadId {
+    const INIT: Self = ThreadId;
+
+    #[inline(always)]
+    fn nonzero_thread_id(&self) -> NonZeroUsize {
+        thread_local!(static MARK: u8 = const { 0 });
+        MARK.with(|mark| NonNull::from(mark).addr())
+    }
+}
+
 #[derive(Default)]
-pub struct Turn<T>(ReentrantMutex<ElidedMutex, RawThreadId, RefCell<T>>);
+pub struct Turn<T>(ReentrantMutex<ElidedMutex, ThreadId, RefCell<T>>);
 
 impl<T> Turn<T> {
     pub fn new(value: T) -> Self {

@@ -2,14 +2,16 @@
 //!
 //! A statement is `begin`, perhaps `format`, a call for each value, `finish` and `end`. It holds the writer's turn
 //! throughout, and a `serialize` method nests further statements in it. Only `finish` reports a failure.
+//! A statement that has only strings, bools, integers and reals for standard output is one call instead.
 
 use super::channel::{Channel, Handle};
 use super::conversion::{Conversion, Format, Kind};
 use super::failure::{Failure, Outcome, status};
 use super::file::{File, Stream};
+use super::number::short_digits;
 use super::render::{Value, render};
 use super::standard;
-use super::string::{Text, slice};
+use super::string::{Text, move_bytes, slice};
 use super::turn::Turn;
 use std::sync::Arc;
 
@@ -54,14 +56,61 @@ pub struct Output {
     begun_byte: (usize, u32),
 }
 
+#[inline(always)]
+fn extend(buffer: &mut Vec<u8>, bytes: &[u8]) {
+    buffer.reserve(bytes.len());
+    let size = buffer.len();
+    unsafe {
+        move_bytes(bytes.as_ptr(), buffer.as_mut_ptr().add(size), bytes.len());
+        buffer.set_len(size + bytes.len());
+    }
+}
+
 fn appending(buffer: &mut Vec<u8>) -> impl FnMut(&[u8]) -> Outcome {
     |literal| {
-        buffer.extend_from_slice(literal);
+        extend(buffer, literal);
         Ok(())
     }
 }
 
 impl Output {
+    #[inline]
+    fn begin(&mut self) {
+        let mut precision = self.statements.last().and_then(|outer| outer.precision);
+        if self.is_formatted() {
+            self.step(|output| output.argument(None).map(|given| precision = given));
+        }
+        self.statements.push(Statement { format: None, precision });
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, value: Value) {
+        match value {
+            Value::Text(text) if !self.is_formatted() => self.append(text),
+            Value::Integer(value) if !self.is_formatted() => self.append_integer(value),
+            _ => self.convert(value),
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, newline: bool) -> Outcome {
+        self.step(|output| {
+            if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
+                format.finish(appending(&mut output.buffer))?;
+            }
+            if newline {
+                output.buffer.push(b'\n');
+            }
+            match output.sink {
+                Sink::Stdout | Sink::Stderr if output.statements.len() <= 1 => output.drain(),
+                Sink::Closed => output.drain(),
+                _ => Ok(()),
+            }
+        });
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    #[inline]
     fn send(&mut self, bytes: &[u8]) -> Outcome {
         match &mut self.sink {
             Sink::Memory => appending(&mut self.buffer)(bytes),
@@ -101,12 +150,35 @@ impl Output {
     #[inline(always)]
     fn append(&mut self, bytes: &[u8]) {
         if self.buffer.len() + bytes.len() < SPILL_BYTES && self.failure.is_none() {
-            return self.buffer.extend_from_slice(bytes);
+            return extend(&mut self.buffer, bytes);
         }
+        self.append_and_spill(bytes);
+    }
+
+    #[inline(always)]
+    fn append_integer(&mut self, value: i128) {
+        let size = self.buffer.len();
+        match short_digits(value) {
+            Some((digits, count)) if size + digits.len() < SPILL_BYTES && self.failure.is_none() => {
+                self.buffer.extend_from_slice(&digits);
+                self.buffer.truncate(size + count);
+            }
+            _ if value < 0 => self.append(itoa::Buffer::new().format(value as i64).as_bytes()),
+            _ => self.append(itoa::Buffer::new().format(value as u64).as_bytes()),
+        }
+    }
+
+    #[cold]
+    fn append_and_spill(&mut self, bytes: &[u8]) {
         self.step(|output| match bytes.len() < SPILL_BYTES || !output.marks.is_empty() {
             true => appending(&mut output.buffer)(bytes),
             false => output.drain().and_then(|()| output.send(bytes)),
         });
+    }
+
+    #[inline(never)]
+    fn convert(&mut self, value: Value) {
+        self.step(|output| output.argument(Some(value)).map(drop));
     }
 
     #[inline]
@@ -171,54 +243,46 @@ impl Writer {
         Self { visible: !matches!(sink, Sink::Memory), output: Turn::new(Output { sink, ..Output::default() }) }
     }
 
+    #[inline]
     fn begin(&self) {
         if self.visible {
             crate::wait();
         }
         self.output.take();
-        self.output.with(|output| {
-            let mut precision = output.statements.last().and_then(|outer| outer.precision);
-            if output.is_formatted() {
-                output.step(|output| output.argument(None).map(|given| precision = given));
-            }
-            output.statements.push(Statement { format: None, precision });
-        });
+        self.output.with(Output::begin);
     }
 
     #[inline(always)]
     fn put(&self, value: Value) {
         self.output.with(
             #[inline(always)]
-            |output| match value {
-                Value::Text(text) if !output.is_formatted() => output.append(text),
-                Value::Integer(value) if !output.is_formatted() && value <= i64::MAX.into() => {
-                    output.append(itoa::Buffer::new().format(value as i64).as_bytes())
-                }
-                _ => output.step(|output| output.argument(Some(value)).map(drop)),
-            },
+            |output| output.put(value),
         );
     }
 
     #[inline]
     pub fn finish(&self, newline: bool) -> Outcome {
+        self.output.with(|output| output.finish(newline))
+    }
+
+    /// A whole statement in one step. Nothing can nest in it, so it is recorded only within another.
+    #[inline(always)]
+    pub fn write(&self, newline: bool, put_values: impl FnOnce(&mut Output)) -> Outcome {
+        if self.visible {
+            crate::wait();
+        }
         self.output.with(|output| {
-            output.step(|output| {
-                if let Some(Statement { format: Some(format), .. }) = output.statements.last_mut() {
-                    format.finish(appending(&mut output.buffer))?;
-                }
-                if newline {
-                    output.buffer.push(b'\n');
-                }
-                match output.sink {
-                    Sink::Stdout | Sink::Stderr if output.statements.len() == 1 => output.drain(),
-                    Sink::Closed => output.drain(),
-                    _ => Ok(()),
-                }
-            });
-            output.failure.take().map_or(Ok(()), Err)
+            if !output.statements.is_empty() {
+                output.begin();
+            }
+            put_values(output);
+            let outcome = output.finish(newline);
+            output.statements.pop();
+            outcome
         })
     }
 
+    #[inline]
     fn end(&self) {
         self.output.with(|output| {
             output.statements.pop();
@@ -370,13 +434,7 @@ pub extern "C" fn steeple_write_end(handle: Handle) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn steeple_write_raw(handle: Handle, bytes: *const u8, size: usize) -> i32 {
     let bytes = unsafe { slice(bytes, size) };
-    status(handle.writer().and_then(|writer| {
-        writer.begin();
-        writer.output.with(|output| output.append(bytes));
-        let outcome = writer.finish(false);
-        writer.end();
-        outcome
-    }))
+    status(handle.writer().and_then(|writer| writer.write(false, |output| output.append(bytes))))
 }
 
 fn with_output(handle: Handle, action: impl FnOnce(&mut Output) -> Outcome) -> i32 {
