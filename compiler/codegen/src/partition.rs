@@ -11,7 +11,7 @@ use steeple_ir::{Callee, Expr, ExprKind, FunctionId, GlobalId, Linkage, Place, P
 use crate::reach::Reach;
 
 /// Each of these takes far longer than unoptimised code does to call it.
-const DISPATCHERS: [&str; 2] = ["steeple_parallel", "steeple_launch"];
+const DISPATCHERS: [&str; 3] = ["steeple_parallel", "steeple_scan", "steeple_launch"];
 
 /// Sizes are in nodes. A part of this size takes LLVM about a tenth of a second.
 const LEAST_PART: usize = 1_500;

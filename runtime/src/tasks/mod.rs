@@ -5,6 +5,8 @@ pub mod elided_mutex;
 pub mod group;
 mod pool;
 mod reductions;
+mod scan;
+mod sweeps;
 pub mod sync_variable;
 pub mod team;
 
@@ -19,6 +21,8 @@ use group::Group;
 pub use group::steeple_join_program;
 
 const DEFAULT_STACK_BYTES: usize = 8 << 20;
+/// So many instructions take about as long as sharing a loop among tasks does.
+const LEAST_SHARED_COST: i64 = 1 << 15;
 
 /// What a task inherits from its parent.
 #[derive(Clone, Copy)]
@@ -112,6 +116,13 @@ pub extern "C" fn steeple_task_count(iterations: i64) -> i64 {
         tasks -= steeple_running_tasks() - 1;
     }
     tasks.min(iterations / settings::data_par_min_granularity().max(1)).max(1)
+}
+
+/// For a loop whose iterations each take about `cost` instructions, and cannot tell how many tasks there are.
+#[unsafe(no_mangle)]
+extern "C" fn steeple_light_task_count(iterations: i64, cost: i64) -> i64 {
+    let is_brief = iterations.saturating_mul(cost) < LEAST_SHARED_COST;
+    if is_brief && settings::data_par_tasks_per_locale() <= 0 { 1 } else { steeple_task_count(iterations) }
 }
 
 #[unsafe(no_mangle)]

@@ -9,8 +9,10 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::blocking::Watched;
-use super::{CONTEXT, Context, start_thread};
+use super::{CONTEXT, Context, start_thread, sweeps};
 use crate::gpu;
+
+pub type LoopBody = unsafe extern "C" fn(env: *mut c_void, task: i64, tasks: i64);
 
 const IDLE: u32 = 0;
 const ASSIGNED: u32 = 1;
@@ -79,12 +81,12 @@ pub fn run(shares: usize, body: &(dyn Fn(usize) + Sync)) {
     SPARE_TEAMS.lock().push(team);
 }
 
+/// `env_bytes` is zero unless the loop could as well run later, in any number of shares, from a copy of `env`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn steeple_parallel(
-    body: unsafe extern "C" fn(env: *mut c_void, task: i64, tasks: i64),
-    env: *mut c_void,
-    tasks: i64,
-) {
+pub unsafe extern "C" fn steeple_parallel(body: LoopBody, env: *mut c_void, tasks: i64, env_bytes: i64) {
+    if sweeps::defer(body, (env_bytes > 0).then(|| unsafe { crate::abi::slice(env.cast_const().cast(), env_bytes) })) {
+        return;
+    }
     let env = env as usize;
     run(tasks.max(0) as usize, &move |task| unsafe { body(env as *mut c_void, task as i64, tasks) });
 }

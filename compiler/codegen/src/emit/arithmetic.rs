@@ -1,5 +1,6 @@
 //! Operators and conversions on scalars.
 
+use inkwell::types::IntType;
 use inkwell::values::{BasicValue, BasicValueEnum, FastMathFlags, FloatValue, InstructionOpcode as Opcode, IntValue};
 use inkwell::{FloatPredicate, IntPredicate};
 use steeple_ir::{BinaryOp, Expr, ExprKind, Type, TypeKind, UnaryOp};
@@ -215,6 +216,9 @@ impl<'c> Body<'_, 'c> {
                 }
                 let sign = if signed { "s" } else { "u" };
                 let name = format!("llvm.fpto{sign}i.sat.{}.{}", type_suffix(target), suffix(value));
+                if signed && self.unit.gpu.is_none() {
+                    return self.truncate_or_saturate(value.into_float_value(), target.into_int_type(), &name);
+                }
                 return self.call_for(&name, target, &[value]);
             }
             (Pointer { .. }, Int { .. }) => Opcode::PtrToInt,
@@ -225,6 +229,43 @@ impl<'c> Body<'_, 'c> {
             (from, to) => return malformed(format!("a cast from {from:?} to {to:?}")),
         };
         Ok(builder.build_cast(opcode, value, target, "")?)
+    }
+
+    /// LLVM saturates by two comparisons and two moves. x86 gives the least `int` for a real that is out of range, so one
+    /// branch on the result is enough.
+    fn truncate_or_saturate(
+        &mut self,
+        real: FloatValue<'c>,
+        to: IntType<'c>,
+        saturating: &str,
+    ) -> Result<BasicValueEnum<'c>> {
+        let wide = self.unit.context.i64_type();
+        let (lanes, name) = match real.get_type() == self.unit.context.f64_type() {
+            true => (2, "llvm.x86.sse2.cvttsd2si64"),
+            false => (4, "llvm.x86.sse.cvttss2si64"),
+        };
+        let vector = real.get_type().vec_type(lanes).get_poison();
+        let vector = self.builder.build_insert_element(vector, real, self.unit.i32(0), "")?;
+        let whole = self.call_for(name, wide.into(), &[vector.into()])?.into_int_value();
+        let truncated = self.builder.build_int_truncate_or_bit_cast(whole, to, "")?;
+        let fits = if to == wide {
+            self.builder.build_int_compare(IntPredicate::NE, whole, self.unit.i64(1 << 63), "")?
+        } else {
+            let restored = self.builder.build_int_s_extend(truncated, wide, "")?;
+            self.builder.build_int_compare(IntPredicate::EQ, whole, restored, "")?
+        };
+        let (usual, rare, done) = (self.current_block()?, self.new_block(), self.new_block());
+        let context = self.unit.context;
+        let [often, seldom] = [2000, 1].map(|weight| self.unit.i32(weight).into());
+        let weights = context.metadata_node(&[context.metadata_string("branch_weights").into(), often, seldom]);
+        self.builder.build_conditional_branch(fits, done, rare)?.set_metadata(weights, context.get_kind_id("prof"))?;
+        self.enter(rare);
+        let saturated = self.call_for(saturating, to.into(), &[real.into()])?;
+        self.jump(done)?;
+        self.enter(done);
+        let result = self.builder.build_phi(to, "")?;
+        result.add_incoming(&[(&truncated, usual), (&saturated, rare)]);
+        Ok(result.as_basic_value())
     }
 
     /// Truncates or extends an integer.
@@ -241,7 +282,7 @@ impl<'c> Body<'_, 'c> {
         })
     }
 
-    pub(super) fn bits_type(&self, ty: Type) -> inkwell::types::IntType<'c> {
+    pub(super) fn bits_type(&self, ty: Type) -> IntType<'c> {
         match self.kind(ty) {
             TypeKind::Real { bits: 32 } => self.unit.context.i32_type(),
             TypeKind::Real { .. } | TypeKind::Pointer { .. } => self.unit.context.i64_type(),

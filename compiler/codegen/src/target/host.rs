@@ -68,7 +68,7 @@ impl<'a> HostParts<'a> {
         let (level, passes) = match optimisation {
             Optimisation::None => (OptimizationLevel::None, "globaldce"),
             Optimisation::Quick => (OptimizationLevel::Less, QUICK_PASSES),
-            Optimisation::Full => (OptimizationLevel::Default, "default<O2>"),
+            Optimisation::Full => (OptimizationLevel::Default, "default<O3>"),
         };
         let (processor, features) = processor_and_features(options.target_cpu.as_deref())?;
         register_targets();

@@ -32,6 +32,15 @@ fn serial_sums_use_vectors_across_iterations() {
 }
 
 #[test]
+fn time_loops_defer_their_sweeps_unless_a_step_looks_at_the_arrays() {
+    let defers = |between: &str| {
+        let sweep = "forall (i, j) in {2..<n, 2..<n} with (ref B) do B[i, j] = A[i - 1, j] + A[i, j + 1];";
+        assembly(&format!("for 1..n {{ {sweep} {between} A <=> B; }} writeln(A);"), "").contains("steeple_defer_sweeps")
+    };
+    assert_eq!(["", "B[2, 2] = 1;", "writeln(B[2, 2]);"].map(defers), [true, false, false]);
+}
+
+#[test]
 fn parts_share_globals_and_procedures() {
     let step = |k| {
         format!(

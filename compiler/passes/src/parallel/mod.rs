@@ -70,7 +70,7 @@ fn outline_all(e: &mut Emitter, options: &Options, report: &mut Report, has_gpus
     let mut outliner = Outliner::new(options, report, &deletions, summaries, has_gpus);
     let mut needs_work = |stmt: &Stmt| {
         matches!(stmt, Stmt::Parallel(_) | Stmt::Spawn { .. } | Stmt::On { .. } | Stmt::Transfer { .. })
-            || has_gpus && version::is_candidate(stmt)
+            || version::is_candidate(stmt)
     };
     // Summaries and device clones are made from the functions as they were, so none is replaced until the end.
     let mut lowered = Vec::new();

@@ -55,9 +55,14 @@ impl<'a> Outliner<'a> {
     pub fn function(&mut self, e: &mut Emitter, function: Function, locality: Locality) -> Function {
         e.build(function, |e, mut body| {
             specialise(e.types(), &mut body, Side::Host);
-            if self.has_gpus && locality != Locality::Gpu {
+            if locality != Locality::Gpu {
                 let around = Surroundings { sharing: &Sharing::of(e.types(), &body), deletions: self.deletions };
-                let mut versioner = Versioner { options: self.options, summaries: &mut self.summaries, around };
+                let mut versioner = Versioner {
+                    options: self.options,
+                    summaries: &mut self.summaries,
+                    around,
+                    has_gpus: self.has_gpus,
+                };
                 body = e.nested(|e| versioner.block(e, body));
             }
             let around = Surroundings { sharing: &Sharing::of(e.types(), &body), deletions: self.deletions };

@@ -1,5 +1,5 @@
-//! Gives a serial loop over arrays a second version for when all of them are on the host, with no test of where each
-//! element lies.
+//! Hoists the views of a serial loop over arrays. In a program that uses GPUs, gives it a second version for when all of
+//! them are on the host, with no test of where each element lies.
 
 use std::{mem, slice};
 
@@ -23,6 +23,7 @@ pub struct Versioner<'a> {
     pub options: &'a Options,
     pub summaries: &'a mut Summaries,
     pub around: Surroundings<'a>,
+    pub has_gpus: bool,
 }
 
 /// Whether the statement is a serial loop that names an element.
@@ -48,6 +49,10 @@ impl Versioner<'_> {
                 e.push(stmt);
                 continue;
             };
+            if !self.has_gpus {
+                e.push(stmt);
+                continue;
+            }
             let otherwise = e.nested(|e| {
                 let mut renaming = Renaming::default();
                 for &pointer in &regions {

@@ -1,7 +1,8 @@
-//! Runs several steps of a stencil in each pass over memory, on a GPU.
+//! Runs several steps of a stencil in each pass over memory.
 //!
-//! The time loop keeps its first and last turns, which make every check and leave both arrays exactly as the source
+//! On a GPU the time loop keeps its first and last turns, which make every check and leave both arrays exactly as the source
 //! does. After the first, a test of shapes and bounds decides whether a tiled kernel takes over the turns between.
+//! On the host every turn runs, and the same test lets the runtime put off their sweeps and run them together.
 
 mod kernel;
 mod pattern;
@@ -13,7 +14,7 @@ use steeple_ir::*;
 use self::kernel::Tiling;
 use self::pattern::{Return, TimeLoop};
 use crate::dependence::{COUNT_LAUNCHES, Facts, Library, Observers, has_loop, host_functions, site_of};
-use crate::emit::{Emitter, Operand};
+use crate::emit::{Emitter, Operand, product};
 use crate::{Options, Report, simplify};
 
 const NAME: &str = "time-tiling";
@@ -22,13 +23,14 @@ const MAX_SIZE: i64 = 1 << 30;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
     let observers = Observers::of(program);
-    if !(program.uses_gpus && options.gpu && options.may_permit(NAME)) || observers.traces {
+    if !options.may_permit(NAME) || observers.traces {
         return;
     }
+    let has_gpus = program.uses_gpus && options.gpu;
     let (library, functions) = (Library::of(program), host_functions(program));
     let e = &mut Emitter::new(program);
     for id in functions {
-        let mut pass = Pass { options, report, observers, has_changed: false };
+        let mut pass = Pass { options, report, observers, has_gpus, has_changed: false };
         e.rebuild(id, |e, mut body| {
             if visit::any_stmt(&body, &mut |stmt| pattern::is_candidate(e.program, stmt)) {
                 pass.block(&mut Facts::new(e, &library, &body), &mut body);
@@ -45,6 +47,7 @@ struct Pass<'a> {
     options: &'a Options,
     report: &'a mut Report,
     observers: Observers,
+    has_gpus: bool,
     has_changed: bool,
 }
 
@@ -78,22 +81,39 @@ impl Pass<'_> {
             found => found,
         };
         let time_loop = match time_loop {
-            Ok(time_loop) if self.options.permits(NAME) => time_loop,
-            Err(Some(reason)) => {
+            Ok(time_loop) if (self.has_gpus || suits_host(&time_loop)) && self.options.permits(NAME) => time_loop,
+            Err(Some(reason)) if self.has_gpus => {
                 self.report.note(site, format!("not tiled in time, because {reason}"));
                 return Block::new();
             }
             _ => return Block::new(),
         };
         self.has_changed = true;
-        let levels = Tiling::of(&time_loop).levels;
-        self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
+        if self.has_gpus {
+            let levels = Tiling::of(&time_loop).levels;
+            self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
+        }
         facts.e.nested(|e| {
             *count = e.bind(&*count);
             let (turn, skipped) = (e.place(turn), e.variable(0));
             body.extend(e.nested(|e| {
-                e.when(turn.equals(0), |e| self.take_over(e, &time_loop, site, count, &skipped));
-                e.when(turn.plus(&skipped).equals(count.minus(1)), |e| e.push(Stmt::Break(*label)));
+                e.when(turn.equals(0), |e| {
+                    let is_regular = conditions(e, &time_loop).into_iter().reduce(|all, condition| all.and(condition));
+                    e.when(is_regular.unwrap_or(Expr::bool(true)), |e| {
+                        if self.has_gpus {
+                            self.take_over(e, &time_loop, site, count, &skipped);
+                        }
+                        if suits_host(&time_loop) {
+                            defer_sweeps(e, &time_loop);
+                        }
+                    });
+                });
+                e.when(turn.plus(&skipped).equals(count.minus(1)), |e| {
+                    if suits_host(&time_loop) {
+                        e.runtime("steeple_finish_sweeps", Vec::new(), Type::VOID);
+                    }
+                    e.push(Stmt::Break(*label));
+                });
             }));
         })
     }
@@ -107,8 +127,7 @@ impl Pass<'_> {
         let cells = time_loop.stages[0].extents.iter().map(|extent| extent.to(Type::F64));
         let updates = cells.fold(count.to(Type::F64), |product, extent| product.times(extent));
         let is_on_gpu = e.runtime("steeple_tiles_in_time", vec![updates], Type::BOOL);
-        let conditions = conditions(e, time_loop).into_iter();
-        e.when(conditions.fold(is_on_gpu.and(pairs.above(1)), |all, condition| all.and(condition)), |e| {
+        e.when(is_on_gpu.and(pairs.above(1)), |e| {
             let passes = e.bind(pairs.over_up(levels).times(2));
             e.counted(&passes, |e, pass| {
                 let share = pairs.minus(pass.times(levels / 2)).at_least(0).at_most(levels / 2);
@@ -120,6 +139,22 @@ impl Pass<'_> {
             }
         });
     }
+}
+
+/// The runtime sees neither a copy nor a `foreach` as a loop that it could put off.
+fn suits_host(time_loop: &TimeLoop) -> bool {
+    matches!(time_loop.way_back, Return::Exchange)
+        && time_loop.stages.iter().all(|stage| stage.parallel.kind != ParallelKind::Foreach)
+}
+
+/// Tells the runtime how far apart, in the order of iterations, a cell and its neighbours can be.
+fn defer_sweeps(e: &mut Emitter, time_loop: &TimeLoop) {
+    let extents = &time_loop.stages[0].extents;
+    let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
+    let radius = |axis: usize| offsets().map(|offsets| offsets[axis].abs()).max().unwrap_or(0);
+    let reach = (0..extents.len()).fold(0.expr(), |reach, axis| reach.times(&extents[axis]).plus(radius(axis)));
+    let cell_bytes = e.size_of(e.deref(&time_loop.arrays[0].data).ty);
+    e.runtime("steeple_defer_sweeps", vec![product(extents), cell_bytes, reach], Type::VOID);
 }
 
 fn dimensions(e: &Emitter, view: &View, field: LayoutField) -> Vec<Expr> {

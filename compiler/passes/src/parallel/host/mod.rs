@@ -6,9 +6,10 @@ mod strips;
 mod tiles;
 
 use rustc_hash::FxHashSet;
-use steeple_ir::visit::walk_stmts_mut;
+use steeple_ir::visit::{any_stmt, walk_stmts_mut};
 use steeple_ir::*;
 
+use super::access::Memory;
 use super::capture::Captures;
 use super::kernel::statements::has_loops;
 use super::kernel::survey::Survey;
@@ -16,6 +17,19 @@ use super::outline::Closure;
 use super::parts::{Parts, carry, unflatten, values};
 use crate::Options;
 use crate::emit::{Emitter, Operand, product};
+use crate::fusion::cost;
+
+/// What an iteration takes besides its arithmetic, in the units of `cost`.
+const ITERATION_COST: usize = 2;
+
+/// How the iterations of a loop relate to those of the source.
+#[derive(Clone, Copy)]
+enum Schedule<'a> {
+    Plain,
+    Strips(&'a strips::Plan),
+    /// They are tiles, or update private counters.
+    Rewritten,
+}
 
 /// `narrowed` is absent when no memory can be on a device.
 pub fn run(
@@ -25,12 +39,12 @@ pub fn run(
     options: &Options,
     mut narrowed: Option<&mut FxHashSet<(Type, u32)>>,
 ) {
-    let mut start = |e: &mut Emitter, parallel: Parallel, strips: Option<&strips::Plan>, captures: &Captures| {
-        start_tasks(e, &with_free_sums(e, options, parallel), strips, captures, narrowed.as_deref_mut());
+    let mut start = |e: &mut Emitter, parallel: Parallel, schedule: Schedule, captures: &Captures| {
+        start_tasks(e, &with_free_sums(e, options, parallel), schedule, captures, options, narrowed.as_deref_mut());
     };
     let is_simple = parallel.axes.len() == 1 && !has_loops(&parallel.body) && !captures.effects.uses_atomics;
     if is_simple || parallel.scan.is_some() {
-        return start(e, parallel.clone(), None, &captures);
+        return start(e, parallel.clone(), Schedule::Plain, &captures);
     }
     let survey = Survey::of(e.types(), parallel, &captures);
     let total = product(&Vec::from_iter(parallel.axes.iter().map(|axis| axis.extent.clone())));
@@ -38,19 +52,19 @@ pub fn run(
         && options.permits("host-counters")
     {
         let condition = plan.test.emit(e);
-        let otherwise = e.nested(|e| start(e, parallel.clone(), None, &captures));
+        let otherwise = e.nested(|e| start(e, parallel.clone(), Schedule::Plain, &captures));
         let then = e.nested(|e| {
             let private = counters::privatise(e, &plan, &survey, parallel, &mut captures);
-            start(e, private, None, &captures);
+            start(e, private, Schedule::Rewritten, &captures);
         });
         e.push(Stmt::If { condition, then, otherwise });
     } else if let Some(plan) = strips::plan(e, &survey, parallel).filter(|_| options.permits("host-strips")) {
-        start(e, parallel.clone(), Some(&plan), &captures);
+        start(e, parallel.clone(), Schedule::Strips(&plan), &captures);
     } else if let Some(axis) = tiles::row_axis(&survey, parallel).filter(|_| options.permits("host-tiles")) {
         let tiled = tiles::tiled(e, parallel, axis);
-        start(e, tiled, None, &captures);
+        start(e, tiled, Schedule::Rewritten, &captures);
     } else {
-        start(e, parallel.clone(), None, &captures);
+        start(e, parallel.clone(), Schedule::Plain, &captures);
     }
 }
 
@@ -70,19 +84,40 @@ pub fn with_free_sums(e: &Emitter, options: &Options, mut parallel: Parallel) ->
     parallel
 }
 
+/// A loop with a short, straight body is not worth sharing unless it has many iterations.
+fn count_tasks(e: &mut Emitter, parts: &Parts, options: &Options) -> Expr {
+    let Parallel { start, body, finish, scan, reductions, .. } = parts.parallel;
+    let scan_blocks = scan.iter().flat_map(|scan| [&scan.combine, &scan.consume]);
+    let blocks = Vec::from_iter([body].into_iter().chain(scan_blocks).chain(reductions.iter().map(|it| &it.combine)));
+    let is_open_ended = |block: &&Block| has_loops(block) || any_stmt(block, &mut |it| matches!(it, Stmt::Call { .. }));
+    if start.is_empty() && finish.is_empty() && !blocks.iter().any(is_open_ended) && options.permits("host-grain") {
+        let cost = ITERATION_COST + blocks.iter().map(|block| cost(block)).sum::<usize>();
+        return e.runtime("steeple_light_task_count", vec![parts.total.clone(), Expr::i64(cost as i64)], Type::I64);
+    }
+    e.runtime("steeple_task_count", vec![parts.total.clone()], Type::I64)
+}
+
+/// Whether the loop needs nothing but its captures' values and the elements to which they point.
+fn is_self_contained(captures: &Captures) -> bool {
+    !captures.follows_pointers
+        && captures.unmoved.is_empty()
+        && captures.regions.iter().all(|region| region.memory == Some(Memory::Buffer))
+}
+
 fn start_tasks(
     e: &mut Emitter,
     parallel: &Parallel,
-    strips: Option<&strips::Plan>,
+    schedule: Schedule,
     captures: &Captures,
+    options: &Options,
     narrowed: Option<&mut FxHashSet<(Type, u32)>>,
 ) {
     let parts = Parts::new(e, parallel);
     let is_single = parallel.kind == ParallelKind::Foreach;
-    let tasks =
-        if is_single { 1.expr() } else { e.runtime("steeple_task_count", vec![parts.total.clone()], Type::I64) };
+    let tasks = if is_single { 1.expr() } else { count_tasks(e, &parts, options) };
     let pointer = e.reference(parts.state);
-    let is_allocated = parts.has_state() && !is_single;
+    // A scan has one state, the running total, and a reduction has one for each task.
+    let is_allocated = parts.has_state() && !is_single && parallel.scan.is_none();
     let partials = if is_allocated {
         e.runtime("steeple_alloc", vec![tasks.times(e.size_of(parts.state))], pointer)
     } else {
@@ -90,44 +125,25 @@ fn start_tasks(
         let address = e.address(&only);
         e.bind(address)
     };
-    let is_last_pass = e.define(Expr::bool(true));
 
-    let params = ["task", "tasks"].map(|name| e.function.add_local(name, Type::I64));
+    let mut params = Vec::from(["task", "tasks"].map(|name| e.function.add_local(name, Type::I64)));
+    let takes_turns = parallel.scan.is_some() && !is_single;
+    params.extend(takes_turns.then(|| e.function.add_local("turn", Type::RAW)));
     let body = e.nested(|e| {
-        let [task, tasks] = params.map(|param| e.place(param).load());
-        let (task, tasks) = if is_single { (0.expr(), 1.expr()) } else { (task, tasks) };
-        let partial = e.at(&partials, &task);
-        let Some(scan) = &parallel.scan else {
-            let state = parts.run_task(e, |e| {
-                stretch(e, &parts, &task, &tasks, |e, first, length| match strips {
-                    Some(strips) => strips.run_row(e, &parallel.axes, first, length),
-                    None => e.counted(length, |e, step| parts.iterate(e, &along_row(first, step))),
-                });
+        let [task, tasks] = [0, 1].map(|at| if is_single { Expr::i64(at as i64) } else { e.place(params[at]).load() });
+        if let Some(scan) = &parallel.scan {
+            let turn = params.get(2).map(|&turn| e.place(turn).load());
+            return scan_stretch(e, &parts, scan, [&task, &tasks], turn, &e.deref(&partials));
+        }
+        let state = parts.run_task(e, |e| {
+            stretch(e, &parts, &task, &tasks, |e, first, length| match schedule {
+                Schedule::Strips(strips) => strips.run_row(e, &parallel.axes, first, length),
+                _ => e.counted(length, |e, step| parts.iterate(e, &along_row(first, step))),
             });
-            return if parts.has_state() {
-                e.assign(&partial, state)
-            };
-        };
-        // The first pass totals each stretch; the last starts from the totals before its own.
-        let is_last_pass = e.place(is_last_pass);
-        parts.run_task(e, |e| {
-            let state = parts.identity(e);
-            e.counted(is_last_pass.choose(&task, 0), |e, earlier| parts.combine(e, &state, &e.at(&partials, earlier)));
-            stretch(e, &parts, &task, &tasks, |e, first, length| {
-                let pass = |e: &mut Emitter, consumes: bool| {
-                    e.counted(length, |e, step| {
-                        let (positions, operand) = (along_row(first, step), e.declare(parts.state));
-                        parts.scan_operand(e, scan, &positions, &operand);
-                        parts.combine(e, &state, &operand);
-                        if consumes {
-                            parts.consume(e, scan, &positions, &state);
-                        }
-                    });
-                };
-                e.branch(&is_last_pass, |e| pass(e, true), |e| pass(e, false));
-            });
-            e.when(is_last_pass.negated(), |e| e.assign(&partial, &state));
         });
+        if parts.has_state() {
+            e.assign(&e.at(&partials, &task), state);
+        }
     });
     let function = Function::new(format!("{}.loop", e.function.name), parallel.origin, Linkage::Internal);
     let closure = Closure::new(e, function, &body, &[], &params);
@@ -139,21 +155,16 @@ fn start_tasks(
         let token = e.reference(Type::U8);
         e.runtime("steeple_stage", vec![address.clone(), regions, count, parallel.site.clone()], token)
     });
-    let run_tasks = |e: &mut Emitter| {
-        if is_single {
-            e.call(Callee::Function(closure.function), vec![address.clone(), 0.expr(), 1.expr()], Type::VOID);
-        } else {
-            e.runtime("steeple_parallel", vec![closure.handle(), address.clone(), tasks.clone()], Type::VOID);
-        }
-    };
-    if let Some(field) = closure.field(is_last_pass) {
-        e.when(tasks.above(1), |e| {
-            e.assign(&e.member(&block, field), 0);
-            run_tasks(e);
-            e.assign(&e.member(&block, field), 1);
-        });
+    if is_single {
+        e.call(Callee::Function(closure.function), vec![address, 0.expr(), 1.expr()], Type::VOID);
+    } else if takes_turns {
+        e.runtime("steeple_scan", vec![closure.handle(), address, tasks.clone(), parts.total.clone()], Type::VOID);
+    } else {
+        let can_wait = matches!(schedule, Schedule::Plain) && !parts.has_state() && is_self_contained(captures);
+        let bytes = if can_wait { e.size_of(closure.ty) } else { 0.expr() };
+        let bytes = token.iter().fold(bytes, |bytes, token| token.equals(Expr::zero(token.ty)).choose(bytes, 0));
+        e.runtime("steeple_parallel", vec![closure.handle(), address, tasks.clone(), bytes], Type::VOID);
     }
-    run_tasks(e);
     if let Some(token) = token {
         e.when(token.differs(Expr::zero(token.ty)), |e| _ = e.runtime("steeple_unstage", vec![token], Type::VOID));
     }
@@ -168,6 +179,39 @@ fn start_tasks(
     if is_allocated {
         e.runtime("steeple_free", vec![partials], Type::VOID);
     }
+}
+
+/// One of several stretches first totals its operands, and adds them to the `running` total when its `turn` comes.
+fn scan_stretch(e: &mut Emitter, parts: &Parts, scan: &Scan, share: [&Expr; 2], turn: Option<Expr>, running: &Place) {
+    let [index, count] = share;
+    let pass = |e: &mut Emitter, state: &Place, consumes: bool| {
+        stretch(e, parts, index, count, |e, first, length| {
+            e.counted(length, |e, step| {
+                let (positions, operand) = (along_row(first, step), e.declare(parts.state));
+                parts.scan_operand(e, scan, &positions, &operand);
+                parts.combine(e, state, &operand);
+                if consumes {
+                    parts.consume(e, scan, &positions, state);
+                }
+            });
+        });
+    };
+    parts.run_task(e, |e| {
+        let state = parts.identity(e);
+        if let Some(turn) = turn {
+            e.when(count.above(1), |e| {
+                let total = parts.identity(e);
+                e.when(index.below(count.minus(1)), |e| pass(e, &total, false));
+                e.runtime("steeple_await_turn", vec![turn.clone(), index.clone()], Type::VOID);
+                e.when(index.above(0), |e| e.assign(&state, running));
+                let through_here = e.variable(&state);
+                parts.combine(e, &through_here, &total);
+                e.assign(running, through_here);
+                e.runtime("steeple_pass_turn", vec![turn, index.clone()], Type::VOID);
+            });
+        }
+        pass(e, &state, true);
+    });
 }
 
 /// Folds all into the first, in a function of its own: a loop would have the whole of the caller optimised.
