@@ -1,5 +1,5 @@
-// `write` and its kin. A statement of strings, bools, integers and reals is one runtime call. Any other makes one for each
-// scalar or string, and is checked once, at its end.
+// `write` and its kin. A statement of strings, bools, integers and reals is one runtime call. Any other makes one for
+// each scalar or string, and is checked once, at its end.
 
 private extern proc steeple_stdout_begin(): c_ptr(void);
 private extern proc steeple_stdout_end(newline: bool, site: uint(32));

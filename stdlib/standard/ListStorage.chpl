@@ -1,7 +1,7 @@
 // Where a list keeps its elements, which never move. Users do not import it.
 //
-// A list that can get one of the runtime's few reserved spaces is flat: it grows there, and keeps that memory until it is
-// cleared. Any other is a chain of blocks.
+// A list that can get one of the runtime's few reserved spaces is flat: it grows there, and keeps that memory until it
+// is cleared. Any other is a chain of blocks.
 
 use Containers;
 

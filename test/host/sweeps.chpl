@@ -1,4 +1,5 @@
-// Time loops whose sweeps the host runs together agree with serial loops. Integers make every order of evaluation exact.
+// Time loops whose sweeps the host runs together agree with serial loops. Integers make every order of evaluation
+// exact.
 config const steps = 21;
 
 proc start(i: int) do return i * 2654435761 % 1009;

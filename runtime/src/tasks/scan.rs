@@ -1,5 +1,5 @@
-//! A host scan in one pass over memory. Tasks take stretches in order: each totals its own, takes its turn at the running
-//! total, and scans the stretch while that is still in its cache.
+//! A host scan in one pass over memory. Tasks take stretches in order: each totals its own, takes its turn at the
+//! running total, and scans the stretch while that is still in its cache.
 
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};

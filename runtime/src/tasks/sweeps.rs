@@ -47,8 +47,8 @@ impl Plan {
         self.stretches * task / self.tasks..self.stretches * (task + 1) / self.tasks
     }
 
-    /// Calls `sweep` with each level below `levels` and each stretch. Each task slides a front through its own band, where
-    /// each level stops one stretch further from the other bands. Then the wedges between bands are filled.
+    /// Calls `sweep` with each level below `levels` and each stretch. Each task slides a front through its own band,
+    /// where each level stops one stretch further from the other bands. Then the wedges between bands are filled.
     fn run(&self, levels: usize, sweep: &(impl Fn(usize, usize) + Sync)) {
         team::run(self.tasks, &|task| {
             let band = self.band(task);

@@ -10,7 +10,8 @@ const LEAST_CAPACITY: usize = 16;
 const MOST_SPARES: usize = 4;
 
 thread_local! {
-    /// A few buffers of short texts, and their number. Most such texts are temporaries, which the allocator doubles in cost.
+    /// A few buffers of short texts, and their number. Most such texts are temporaries, which the allocator doubles in
+    /// cost.
     static SPARES: ([Cell<*mut u8>; MOST_SPARES], Cell<usize>) =
         const { ([const { Cell::new(std::ptr::null_mut()) }; MOST_SPARES], Cell::new(0)) };
 }

@@ -231,8 +231,8 @@ impl<'c> Body<'_, 'c> {
         Ok(builder.build_cast(opcode, value, target, "")?)
     }
 
-    /// LLVM saturates by two comparisons and two moves. x86 gives the least `int` for a real that is out of range, so one
-    /// branch on the result is enough.
+    /// LLVM saturates by two comparisons and two moves. x86 gives the least `int` for a real that is out of range, so
+    /// one branch on the result is enough.
     fn truncate_or_saturate(
         &mut self,
         real: FloatValue<'c>,

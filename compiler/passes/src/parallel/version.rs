@@ -1,5 +1,5 @@
-//! Hoists the views of a serial loop over arrays. In a program that uses GPUs, gives it a second version for when all of
-//! them are on the host, with no test of where each element lies.
+//! Hoists the views of a serial loop over arrays. In a program that uses GPUs, gives it a second version for when all
+//! of them are on the host, with no test of where each element lies.
 
 use std::{mem, slice};
 

@@ -1,8 +1,8 @@
 //! Runs several steps of a stencil in each pass over memory.
 //!
-//! On a GPU the time loop keeps its first and last turns, which make every check and leave both arrays exactly as the source
-//! does. After the first, a test of shapes and bounds decides whether a tiled kernel takes over the turns between.
-//! On the host every turn runs, and the same test lets the runtime put off their sweeps and run them together.
+//! On a GPU the time loop keeps its first and last turns, which make every check and leave both arrays exactly as the
+//! source does. After the first, a test of shapes and bounds decides whether a tiled kernel takes over the turns
+//! between. On the host every turn runs, and the same test lets the runtime put off their sweeps and run them together.
 
 mod kernel;
 mod pattern;
