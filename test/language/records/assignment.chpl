@@ -30,3 +30,10 @@ writeln(ticker.next().type: string, " ", ticker.ticks);
 var Grid: [1..2, 1..3] int;
 Grid(2, {1..3}) = [7, 8, 9];
 writeln(Grid);
+
+// Without an overload of its own, `-=` uses `-`.
+record Offset { var by_: real; }
+operator -(a: Offset, b: real) do return new Offset(a.by_ - b);
+var offset = new Offset(3.0);
+offset -= 0.5;
+writeln(offset, " ", [1.5, 2.5]: [1..2] int);

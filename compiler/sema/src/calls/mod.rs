@@ -287,6 +287,7 @@ impl Checker<'_> {
     /// Whether some subscript stands for each of its elements, rather than for an index or a slice.
     fn promotes_indexing(&mut self, array: Ty, subscripts: &[Value]) -> Check<bool> {
         Ok(match subscripts {
+            _ if subscripts.iter().any(Value::is_type) => false,
             _ if subscripts.iter().any(|index| index.ty().is_array() || index.ty().is_stream()) => true,
             [domain] if array.is_rectangular_array() && domain.ty().role() == crate::types::Role::OtherDomain => {
                 self.call_method(domain.clone(), "isRectangular", Vec::new())?.param_int() != Some(1)

@@ -113,6 +113,12 @@ impl Checker<'_> {
                 self.make_tuple(members)?
             }
             _ if to.is_array() && from.is_promotable() => {
+                let element = self.array_element_type(to)?;
+                let value = if element.bits().is_some() && self.element_type(&value)? != element {
+                    self.cast(value, element.into())?
+                } else {
+                    value
+                };
                 let array = self.own_as(value, target)?;
                 self.temporary(array)?.into()
             }

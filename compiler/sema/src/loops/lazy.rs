@@ -43,7 +43,7 @@ impl Checker<'_> {
         let mut element = Value::VOID;
         self.speculate(|c| {
             c.with_expression_intents(intents.as_slice(), Order::SERIAL, &mut |c, _| {
-                c.sample(&iterand, |c, index| map(c, index)).map(|sample| element = sample)
+                c.deeper("promotion", |c| c.sample(&iterand, |c, index| map(c, index))).map(|sample| element = sample)
             })
         })?;
         if element.is_type() {

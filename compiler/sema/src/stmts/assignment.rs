@@ -165,10 +165,7 @@ impl Checker<'_> {
         if ty.is_array() || ty.is_stream() {
             return self.for_each_pair(target, value, |c, target, value| c.compound_assign(op, target, value));
         }
-        if matches!(ty.kind(), TyKind::Record(record) if record.role == Role::Plain)
-            || value.ty().is_array()
-            || value.ty().is_stream()
-        {
+        if value.ty().is_array() || value.ty().is_stream() {
             return Err(self.unresolved(&Call::function(op, positional([target, value])), &[]));
         }
         let target = target.map_operands(&mut |operand| self.settle(operand));

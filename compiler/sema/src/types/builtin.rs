@@ -122,7 +122,12 @@ impl Checker<'_> {
                 if actuals.first().and_then(|rank| rank.value.param_int()) > Some(MAX_RANK) {
                     return self.fail(format!("a domain's rank may be at most {MAX_RANK}"));
                 }
-                return self.call_in(PRELUDE, format!("_{name}Type").into(), actuals).map(Some);
+                let hook = match name {
+                    "domain" => "_domainType",
+                    "subdomain" => "_subdomainType",
+                    _ => "_indexType",
+                };
+                return self.call_in(PRELUDE, hook.into(), actuals).map(Some);
             }
             _ => return Ok(None),
         };

@@ -75,6 +75,7 @@ impl Checker<'_> {
         use TyKind::*;
         Ok(match (from.kind(), to.kind()) {
             _ if from == to => true,
+            _ if let Some(indices) = from.local_domain() => self.converts(indices, to)?,
             (Bool, Int(_) | Uint(_)) | (Int(_) | Uint(_), Real(_)) => true,
             (Int(from), Int(to) | Uint(to))
             | (Uint(from), Uint(to))
@@ -172,6 +173,9 @@ impl Checker<'_> {
                 Ok(Value::rvalue(pointer.cast(self.lower(to)?), to))
             }
             TyKind::Record(record) if record.role == Role::Complex => self.make_complex(value, to),
+            TyKind::Record(_) if from.local_domain().is_some() => {
+                self.member(value, "_indices".into()).and_then(|indices| self.convert(indices, to))
+            }
             TyKind::Record(_) => {
                 let converted = self.own_as(value, &to.into())?;
                 Ok(self.temporary(converted)?.into())

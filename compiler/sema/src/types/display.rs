@@ -64,6 +64,7 @@ impl Checker<'_> {
             {
                 format!("[{}] {}", arg(1), arg(0))
             }
+            Role::OtherDomain if let Some(indices) = ty.local_domain() => self.show(indices),
             Role::OtherDomain if !ty.is_generic() => match ty.sparse_parent() {
                 Some(parent) => {
                     format!("DefaultSparseDom({},{},{})", ty.param_arg(1).unwrap_or(1), arg(0), self.show(parent))

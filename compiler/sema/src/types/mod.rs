@@ -312,6 +312,11 @@ impl Ty {
         }
     }
 
+    /// The rectangular domain within a distributed one.
+    pub fn local_domain(self) -> Option<Ty> {
+        self.type_arg(1).filter(|inner| self.role() == Role::OtherDomain && inner.role() == Role::Domain)
+    }
+
     /// Only the store of a sparse domain has a second argument.
     pub fn sparse_parent(self) -> Option<Ty> {
         self.type_arg(3).filter(|_| self.role() == Role::OtherDomain)?.type_arg(1)

@@ -146,6 +146,7 @@ impl Checker<'_> {
             return Ok(Some(actual));
         }
         Ok(match (pattern.kind(), actual.kind()) {
+            _ if let Some(indices) = actual.local_domain() => self.specialise(pattern, indices)?,
             (TyKind::Class(pattern), TyKind::Class(actual)) => {
                 let class = match (actual.class, pattern.class) {
                     (Some(class), Some(pattern)) => self.ancestor_matching(class, pattern)?,
