@@ -68,3 +68,11 @@ record boxed { var x: int; }
 class Boxed { var x: int; }
 const Records = new boxed([1, 2]), Objects = new Boxed(3..4);
 writeln(Records, " ", Objects, Objects.domain);
+
+// An expression prints as an iterator does: on one line, in the order of iteration.
+writeln(Reals + 1, " | ", [(i, j) in Reals.domain] i, " | ", for i in 1..3 by -1 do i);
+
+const Borrows = Objects.borrow(), Codes: [0..1] uint(8) = b"ab";
+proc doubled(x: int) do return 2 * x;
+const double = doubled;
+writeln(Borrows.x, " | ", Codes, " | ", double([1, 2]));

@@ -52,3 +52,10 @@ var Table = [1, 2; 3, 4];
 iter rows() ref { for i in 0..1 do yield Table[i, ..]; }
 for row in rows() do row[1] = 0;
 writeln(Table);
+
+// A serial zip that ends early never learns that the lengths differ.
+for (i, value) in zip(1..100, [10, 20, 30]) {
+  write(i * value, ";");
+  if value == 20 then break;
+}
+writeln();

@@ -27,3 +27,6 @@ const Repeated = [i in 0..2] Locales(i % numLocales);
 View = {0..0, 0..0};
 Grid = reshape(Locales[0..#1], View);
 on Grid[0, 0] do writeln(Repeated, " ", here.locale, " ", (1 + x).locale);
+
+// Set while compiling.
+writeln(dataParMinGranularity);

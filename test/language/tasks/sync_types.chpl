@@ -69,3 +69,11 @@ proc ref grid.snapshot() {
   }
 }
 g.snapshot();
+
+// And of each string, which may end before the task does.
+var released: sync bool;
+proc announce(i: int) {
+  const name = "task " + i: string;
+  begin { released.readFF(); writeln(name); }
+}
+sync { announce(7); released.writeEF(true); }
