@@ -219,7 +219,11 @@ impl Checker<'_> {
                     {
                         Access::Mutable
                     }
-                    _ if this.access == Access::Mutable => Access::Mutable,
+                    _ if this.access == Access::Mutable
+                        || is_record && this.owner.is_some() && self.is_temporary(&this) =>
+                    {
+                        Access::Mutable
+                    }
                     _ => Access::ReadOnly,
                 };
                 let by_reference = ty.class().is_none() && (is_record || intent == Intent::Ref)

@@ -42,7 +42,12 @@ pub enum Mismatch {
 
 type Attempt<T> = Check<Result<T, Mismatch>>;
 
-fn map_actuals(call: &Call, formals: &'static [ast::Formal]) -> Result<Vec<Vec<usize>>, Mismatch> {
+/// A variadic formal leaves the last actuals to later formals: to those with defaults only if `fills_defaults`.
+fn map_actuals(
+    call: &Call,
+    formals: &'static [ast::Formal],
+    fills_defaults: bool,
+) -> Result<Vec<Vec<usize>>, Mismatch> {
     let mut slots = vec![Vec::new(); formals.len()];
     let mut unnamed = Vec::new();
     for (at, arg) in call.args.iter().enumerate() {
@@ -55,7 +60,8 @@ fn map_actuals(call: &Call, formals: &'static [ast::Formal]) -> Result<Vec<Vec<u
     let mut rest = &unnamed[..];
     for (at, formal) in formals.iter().enumerate() {
         if slots[at].is_empty() {
-            let is_required = |later: &usize| slots[*later].is_empty() && formals[*later].default.is_none();
+            let is_required =
+                |later: &usize| slots[*later].is_empty() && (fills_defaults || formals[*later].default.is_none());
             let wanted = match formal.variadic {
                 Some(_) => rest.len().saturating_sub((at + 1..formals.len()).filter(is_required).count()),
                 None => rest.len().min(1),
@@ -72,11 +78,21 @@ fn map_actuals(call: &Call, formals: &'static [ast::Formal]) -> Result<Vec<Vec<u
 
 impl Checker<'_> {
     pub fn match_candidate(&mut self, call: &Call, candidate: Candidate) -> Attempt<Match> {
+        let outcome = self.match_mapped(call, candidate, false)?;
+        let mut after_variadic =
+            self.procedures[candidate.procedure].formals().iter().skip_while(|formal| formal.variadic.is_none());
+        if matches!(outcome, Err(Mismatch::Type { .. })) && after_variadic.any(|formal| formal.default.is_some()) {
+            return Ok(self.match_mapped(call, candidate, true)?.or(outcome));
+        }
+        Ok(outcome)
+    }
+
+    fn match_mapped(&mut self, call: &Call, candidate: Candidate, fills_defaults: bool) -> Attempt<Match> {
         let procedure = self.procedures[candidate.procedure];
         if procedure.ast.formals.is_some() != call.has_parens || procedure.is_method() != call.receiver.is_some() {
             return Ok(Err(Mismatch::Form));
         }
-        let slots = match map_actuals(call, procedure.formals()) {
+        let slots = match map_actuals(call, procedure.formals(), fills_defaults) {
             Ok(slots) => slots,
             Err(mismatch) => return Ok(Err(mismatch)),
         };

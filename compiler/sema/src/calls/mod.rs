@@ -34,6 +34,8 @@ pub struct Procedure {
     pub owner: Option<AggregateId>,
     pub is_private: bool,
     pub is_library: bool,
+    /// Considered only if no other candidate matches.
+    pub is_last_resort: bool,
     /// The receiver's declared type, once known.
     pub receiver: Option<Ty>,
 }
@@ -155,10 +157,13 @@ impl Checker<'_> {
             let callee = self.expr(callee)?;
             return self.apply_args(callee, args);
         }
-        if meaning.procedures.is_empty()
-            && let Some(ty) = self.builtin_type_call(&name, args)?
-        {
-            return Ok(ty);
+        if meaning.procedures.is_empty() {
+            if let Some(ty) = self.builtin_type_call(&name, args)? {
+                return Ok(ty);
+            }
+            if let Some(generic) = self.builtin_value(&name)?.filter(Value::is_type) {
+                return self.apply_args(generic, args);
+            }
         }
         let args = self.actuals_for(name, args)?;
         self.call_candidates(&Call::function(name, args), &meaning.procedures)

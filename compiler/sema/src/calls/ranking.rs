@@ -68,8 +68,15 @@ impl Checker<'_> {
 
     pub fn resolve(&mut self, call: &Call, candidates: &[Candidate]) -> Check<Option<Match>> {
         let mut matches = Vec::new();
-        for candidate in candidates {
-            matches.extend(self.match_candidate(call, *candidate)?.ok());
+        for is_last_resort in [false, true] {
+            for candidate in candidates {
+                if self.procedures[candidate.procedure].is_last_resort == is_last_resort {
+                    matches.extend(self.match_candidate(call, *candidate)?.ok());
+                }
+            }
+            if !matches.is_empty() {
+                break;
+            }
         }
         if matches.len() > 1 {
             self.keep_most_specific(call, &mut matches)?;

@@ -178,6 +178,9 @@ impl Checker<'_> {
                 Value::Type(_, domains) if !domains.is_empty() => domains[0].clone().into(),
                 _ => self.domain_of(base.clone())?.into(),
             },
+            (_, "domain") if !base.is_type() && self.has_member(ty, "_dom".into())? => {
+                self.member(base.clone(), "_dom".into())?
+            }
             (_, "locale") if !base.is_type() && !self.has_member(ty, name)? => self.locale_of(base.clone())?,
             _ => return Ok(None),
         }))

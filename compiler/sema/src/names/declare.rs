@@ -111,7 +111,7 @@ impl Checker<'_> {
                 self.scopes[scope].pending_uses.push(stmt);
                 return Ok(());
             }
-            StmtKind::Function(function) => return self.declare_procedure(function, is_private, None).map(drop),
+            StmtKind::Function(function) => return self.declare_procedure(function, stmt, None).map(drop),
             StmtKind::Aggregate(aggregate) => {
                 (aggregate.name, Binding::Aggregate(self.declare_aggregate(aggregate, stmt)?))
             }
@@ -167,16 +167,26 @@ impl Checker<'_> {
     /// A procedure that no name refers to.
     pub fn new_procedure(&mut self, ast: &'static ast::Function, owner: Option<AggregateId>) -> ProcId {
         let is_library = self.is_library(ast.name.span);
-        self.procedures.push(Procedure { ast, scope: self.scope, owner, is_private: false, is_library, receiver: None })
+        self.procedures.push(Procedure {
+            ast,
+            scope: self.scope,
+            owner,
+            is_private: false,
+            is_library,
+            is_last_resort: false,
+            receiver: None,
+        })
     }
 
     pub fn declare_procedure(
         &mut self,
         ast: &'static ast::Function,
-        is_private: bool,
+        stmt: &ast::Stmt,
         owner: Option<AggregateId>,
     ) -> Check<ProcId> {
         let id = self.new_procedure(ast, owner);
+        let is_private = stmt.visibility == Visibility::Private;
+        self.procedures[id].is_last_resort = stmt.pragmas.iter().any(|pragma| pragma == "last resort");
         if !self.procedures[id].is_library {
             self.check_procedure_declaration(ast, owner.is_some())?;
             self.user_procedures.entry(ast.name.symbol).or_default().push(id);

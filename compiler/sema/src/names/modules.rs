@@ -25,6 +25,21 @@ pub struct Module {
     pub is_strict: bool,
 }
 
+/// Programs name some of Chapel's automatic modules, though they see their contents anyway.
+fn internal_name(name: &str) -> &str {
+    match name {
+        "ChapelArray" => "Arrays",
+        "ChapelDomain" => "Domains",
+        "ChapelRange" => "Ranges",
+        "ChapelLocale" => "Locales",
+        "ChapelSyncvar" => "Tasks",
+        "String" => "Strings",
+        "OwnedObject" | "SharedObject" => "Ownership",
+        "ChapelBase" | "ChapelTuple" | "ChapelStandard" => "Base",
+        other => other,
+    }
+}
+
 impl Checker<'_> {
     pub fn load_prelude(&mut self) -> Check<()> {
         let mut paths: Vec<_> =
@@ -133,7 +148,8 @@ impl Checker<'_> {
                 self.load_file(file, true)?;
             } else if let Some(file) = self.library_file(&format!("standard/{name}.chpl")) {
                 return Ok(self.load_file(file, false)?.first().copied());
-            } else if let Some(at) = self.modules.position(|module| module.name == name && self.is_library(module.span))
+            } else if let Some(at) =
+                self.modules.position(|module| module.name == internal_name(&name) && self.is_library(module.span))
             {
                 return Ok(Some(at));
             }

@@ -88,7 +88,7 @@ impl Checker<'_> {
             match &member.kind {
                 StmtKind::Function(function) => {
                     self.declare_notices(member);
-                    let method = self.within(scope, |c| c.declare_procedure(function, false, Some(id)))?;
+                    let method = self.within(scope, |c| c.declare_procedure(function, member, Some(id)))?;
                     if function.kind != ast::FunctionKind::Operator {
                         self.aggregates[id].methods.entry(function.name.symbol).or_default().push(method);
                     }
@@ -246,10 +246,13 @@ impl Checker<'_> {
         if let (TyKind::Pointer { is_const, .. }, [pointee]) = (ty.kind(), &actuals[..]) {
             return Ok(Ty::new(TyKind::Pointer { pointee: pointee.value.ty(), is_const }));
         }
+        let is_query = |actual: &Actual| actual.value.is_type() && actual.value.ty() == Ty::ANY;
         let Some(applied) = ty.aggregate() else {
+            if ty.is_generic() && actuals.iter().all(is_query) {
+                return Ok(ty);
+            }
             return self.fail(format!("the type '{}' takes no arguments", self.show(ty)));
         };
-        let is_query = |actual: &Actual| actual.value.is_type() && actual.value.ty() == Ty::ANY;
         let use_defaults = use_defaults && !actuals.iter().any(is_query);
         let fields = self.fields(applied.decl)?;
         let open: Vec<&FieldDecl> =

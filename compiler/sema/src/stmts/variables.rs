@@ -146,9 +146,10 @@ impl Checker<'_> {
 
     pub(super) fn reference_variable(&mut self, name: ast::Name, storage: Storage, value: Value) -> Check<Value> {
         let target = self.operand(value)?;
-        // Programs refer to the elements of a constant array by `ref`, so that is an error only once they write.
+        // Programs refer to a constant array's elements and a formal's arrays by `ref`, so only writing is an error.
         let is_element = matches!(target.place().map(|place| &place.kind), Some(steeple_ir::PlaceKind::Element(_)))
-            || target.ty.role() == Role::Slice;
+            || target.ty.role() == Role::Slice
+            || target.ty.is_array() && target.access == Access::ReadOnly;
         let storage = if is_element && target.access != Access::Mutable { Storage::ConstRef } else { storage };
         if storage == Storage::Ref && target.access != Access::Mutable && target.owner.is_none() {
             return self.fail("cannot set a non-const reference to a const variable");
@@ -179,13 +180,24 @@ impl Checker<'_> {
             }
             (Some(declared), init) if init.is_none_or(is_noinit) => self.default_value(&declared),
             (declared, Some(init)) => {
-                let value = self.expr(init)?;
+                let value = self.giving_expr(init)?;
                 if value.is_type() {
                     return self.fail("cannot initialize a value variable from a type");
                 }
                 self.own_as(value, &declared.unwrap_or(Ty::ANY.into()))
             }
             (_, None) => self.fail("this variable has neither a type nor an initializer"),
+        }
+    }
+
+    /// Taking an object from `container[key]` changes the element, so it needs the `ref` overload.
+    fn giving_expr(&mut self, init: &'static ast::Expr) -> Check<Value> {
+        let is_stuck = |value: &Value| matches!(value, Value::Data(operand) if operand.ty.management() == Some(Management::Owned) && operand.owner.is_none() && operand.access == Access::ReadOnly);
+        let is_indexing = matches!(init.kind, ExprKind::Call { square: true, .. }) && !self.is_library(init.span);
+        if is_indexing && is_stuck(&self.speculate(|c| c.expr(init))?) {
+            self.written_expr(init)
+        } else {
+            self.expr(init)
         }
     }
 

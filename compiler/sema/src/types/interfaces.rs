@@ -33,7 +33,7 @@ impl Checker<'_> {
             if let StmtKind::Function(function) = &member.kind
                 && function.body.is_some()
             {
-                let id = self.declare_procedure(function, false, None)?;
+                let id = self.declare_procedure(function, member, None)?;
                 self.procedures[id].scope = scope;
             }
         }
