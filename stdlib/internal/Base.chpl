@@ -166,7 +166,7 @@ proc max(type t) param where !isTupleType(t) && !isComplexType(t) {
   if isBoolType(t) then return true;
   else if isIntType(t) then return (0x7fffffffffffffff >> (64 - numBits(t))): t;
   else if isUintType(t) then return (0xffffffffffffffff >> (64 - numBits(t))): t;
-  else if isEnumType(t) then return __primitive("from ordinal", t, t.size - 1);
+  else if isEnumType(t) then return __primitive("from ordinal", t, _constantCount(t) - 1);
   else if !isFloatType(t) then __primitive("error", "'", t: string, "' has no least or greatest value");
   else if numBits(t) == 32 then return 3.4028234663852886e38: t;
   else return 1.7976931348623157e308: t;
@@ -273,8 +273,11 @@ inline proc bool.safeCast(type t) where isIntegralType(t) || isBoolType(t) do re
 
 // Enums
 
+// Not `t.size`, which may be one of the constants.
+proc _constantCount(type t) param do return __primitive("field count", t);
+
 proc type enum.first param do return __primitive("from ordinal", this, 0);
-proc type enum.last param do return __primitive("from ordinal", this, this.size - 1);
+proc type enum.last param do return __primitive("from ordinal", this, _constantCount(this) - 1);
 
 inline proc chpl__enumToOrder(e: enum): int do return __primitive("ordinal", e);
 proc chpl__enumToOrder(param e: enum) param do return __primitive("ordinal", e);

@@ -16,7 +16,7 @@ proc _isParsable(type t) param do return _scalarCode(t) >= 0 || __primitive("typ
 
 proc _enumName(value): string {
   type t = value.type;
-  for param i in 0..<t.size do
+  for param i in 0..<_constantCount(t) do
     if __primitive("ordinal", value) == i then return __primitive("enum name", t, i);
   return "";
 }
@@ -27,7 +27,7 @@ proc _parseText(const ref text, ref value): bool {
   if _scalarCode(t) >= 0 {
     return steeple_text_parse(text._bytes, text._size, _scalarCode(t), __primitive("address", value));
   } else {
-    for param i in 0..<t.size {
+    for param i in 0..<_constantCount(t) {
       param name = __primitive("enum name", t, i);
       if _textCompare(text, name) == 0 || _textCompare(text, t: string + "." + name) == 0 {
         value = __primitive("from ordinal", t, i);

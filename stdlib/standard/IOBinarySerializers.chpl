@@ -3,8 +3,10 @@
 use IO;
 
 // An enum is its ordinal, in as few bytes as hold every one.
-private proc ordinalType(type t) type do
-  return uint(if t.size <= 1 << 8 then 8 else if t.size <= 1 << 16 then 16 else 32);
+private proc ordinalType(type t) type {
+  param count = _constantCount(t);
+  return uint(if count <= 1 << 8 then 8 else if count <= 1 << 16 then 16 else 32);
+}
 
 record binarySerializer {
   const endian: endianness = endianness.native;
@@ -75,7 +77,8 @@ record binaryDeserializer {
       val = reader.readByte() != 0;
     } else if isEnumType(t) {
       const ordinal = reader.read(ordinalType(t)): int;
-      if ordinal >= t.size then throw new BadFormatError(t: string + " has no constant number " + ordinal: string);
+      if ordinal >= _constantCount(t) then
+        throw new BadFormatError(t: string + " has no constant number " + ordinal: string);
       val = __primitive("from ordinal", t, ordinal);
     } else if isNumericType(t) {
       if !reader.readBinary(val, endian) then throw new EofError();

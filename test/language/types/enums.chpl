@@ -37,3 +37,12 @@ writeln(Rank.second < Rank.first);
 
 param encoded = Level.low:bytes;
 writeln((encoded, flag:complex, flag:imag));
+operator :(rank: Rank, type t: int) do return 9;
+operator :(rank: Rank, type t: string) do return "top";
+var rank = Rank.first;
+writeln(rank:int, " ", rank:string);
+
+// A constant may have the name of a method.
+enum Trait { colour, size, weight }
+var trait = "weight":Trait;
+writeln((Trait.size, trait, Trait.last, max(Trait), Trait.size..trait));
