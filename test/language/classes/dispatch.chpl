@@ -90,3 +90,17 @@ class Loud: Greeter {
 class Louder: Loud { }
 const greeters: [0..2] owned Greeter = [new Greeter(), new Loud(): Greeter, new Louder(): Greeter];
 for greeter in greeters { greeter.greet(); greeter.greet(1); greeter.greet(word="x"); }
+
+// An override pairs with the overload that has its return intent.
+class Cell { var first = 1; proc item() ref do return first; proc item() do return -1; }
+class Pair: Cell { var second = 2; override proc item() ref do return second; override proc item() do return -2; }
+var cell: owned Cell = new Pair();
+cell.item() = 5;
+writeln(cell.item(), " ", cell);
+
+// A method without parentheses goes by the static type, and may override a field.
+class Polygon { var sides = 3; proc angle do return 60; proc holder param do return this.type:string; }
+class Hexagon: Polygon { override proc sides do return 6; override proc angle do return 120; }
+var hexagon = new Hexagon(), absent: owned Polygon?;
+const polygon: borrowed Polygon = hexagon;
+writeln((hexagon.sides, hexagon.angle, polygon.sides, polygon.angle, absent.holder, new Polygon().type:string));

@@ -60,5 +60,9 @@ module Main {
     // Methods and operators come with their type; those added elsewhere come with their module.
     { import Shapes.makeSquare; writeln((makeSquare(1) + makeSquare(2)).area()); }
     { import Polite, Casual; writeln((Polite.greeting(), Casual.greeting())); }
+
+    // Naming a type brings in the methods that the module adds to it.
+    { import Shapes.makeSquare, Polite.Square; writeln(makeSquare(1).greet()); }
+    { import Shapes.makeSquare; use Casual only Square; writeln(makeSquare(1).greet()); }
   }
 }

@@ -76,3 +76,7 @@ writeln((width(i8, 1), width(1:int(8), 1)));
   proc isTrue(s: Switch) do return s.isOn;
   writeln((tenth + 0.2 == 0.3, new Switch(true) && new Switch(false), new Switch(false) || new Switch(true)));
 }
+
+proc elements(A: [] int) do return "ints";
+proc elements(A: []) do return "any";
+writeln((elements([1]), elements([1.0])));

@@ -74,3 +74,10 @@ record Outer {
   var inner: Inner;
 }
 writeln(new Outer());
+
+// `postinit` follows a copy too.
+record Generation { var number: int; proc ref postinit() { number += 1; } }
+var eldest: Generation;
+var middle = eldest;
+var youngest = middle;
+writeln(eldest, middle, youngest);

@@ -44,3 +44,5 @@ writeln(string.createBorrowingBuffer(s.c_str()).size, string.createBorrowingBuff
 writeln(string.createAdoptingBuffer(strdup("adopted")), bytes.createAdoptingBuffer(strdup("!")));
 writeln(bytes.createCopyingBuffer(s.c_str(), 1), bytes.createBorrowingBuffer(raw.c_str()).size);
 writeln(b"a\xff".toHexadecimal(), " ", b"\x0a".toHexadecimal(uppercase=true, resultType=string));
+for i in s.find("b")..at do write(s[i]);
+writeln();

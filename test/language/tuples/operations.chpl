@@ -46,5 +46,12 @@ bump(counter);
 ref (first, second) = counter;
 second = 5;
 writeln(counter);
+
+// A user's `*` on tuples leaves the `*` of a tuple type alone.
+{
+  operator *(a: 2*real, b: 2*real) do return a(0) * b(0) + a(1) * b(1);
+  writeln((1.0, 2.0) * (3.0, 4.0));
+}
+
 var outside = 3;
 writeln(same[outside]);

@@ -33,3 +33,19 @@ var Cells = (new cell(1), new cell(2)), Arrays: 2*[1..2] int;
 for item in Cells do item.value *= 2;
 Arrays(1)[2] = 7;
 writeln(Cells, Arrays);
+
+// A formal copies the scalars of a tuple variable too.
+var mixed = (1, new cell(2)), position = (1, 2);
+proc afterChange(t) { mixed = (3, new cell(4)); return t; }
+proc leave(from: 2*int) { position = (9, 9); return from; }
+writeln(afterChange(mixed), leave(position));
+
+record grouped { var (a, b) = (1, 2); var (whole, fraction): (int, real); }
+writeln(new grouped());
+
+// Assigning a tuple assigns its components and copies none.
+record loud { proc init() { } proc init=(other: loud) { write("copied "); } }
+operator =(ref target: loud, source: loud) { write("assigned "); }
+var source = (new loud(), 1), target = (new loud(), 2);
+target = source;
+writeln(target(1));

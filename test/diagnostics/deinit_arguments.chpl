@@ -1,0 +1,1 @@
+class Fussy { proc deinit(reason: int) { } } // error
