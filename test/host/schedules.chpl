@@ -41,6 +41,28 @@ proc orderedSums(n: int) {
   return true;
 }
 
+// The loops are joined, and the first fills only part of each row of the second.
+proc joined(rows: int, columns: int) {
+  const Grid = {0..rows+1, 0..columns+2}, Inner = {1..rows, 2..columns};
+  const P = [(i, j) in Grid] value(i + 5 * j);
+  var Q = [(i, j) in Grid] value(3 * i + j), Expected = Q, expectedTotal = 0.0;
+  for (i, j) in Inner do Expected[i, j] += P[i - 1, j] - P[i, j + 1];
+  for (i, j) in Grid do expectedTotal += P[i, j] * Expected[i, j];
+  forall (i, j) in Inner with (ref Q) do Q[i, j] += P[i - 1, j] - P[i, j + 1];
+  const total = + reduce (P * Q);
+  return total == expectedTotal && Q.equals(Expected);
+}
+
+// A guard of the user's own, around two elements that are the same only if `shift` is zero.
+proc guarded(n: int, first: int, count: int, shift: int) {
+  var A = [i in 0..<2 * n] i;
+  forall i in 0..<n with (ref A) do
+    if (i - first): uint < count: uint then A[i] = A[i + shift] + 1;
+  for i in 0..<n do
+    if A[i] != (if (i - first): uint < count: uint then i + shift + 1 else i) then return false;
+  return true;
+}
+
 proc transposed(layers: int, rows: int, columns: int) {
   const A = [(j, l, i) in {1..columns, 1..layers, 1..rows}] 1_000_000 * l + 1000 * i + j;
   var B: [1..rows, 1..layers, 1..columns] int, visits = 0;
@@ -73,3 +95,7 @@ for size in [(1, 1, 1), (2, 64, 16), (3, 65, 17), (1, 130, 47), (2, 0, 5)] do wr
 writeln();
 for size in [(10, 7), (10_000, 7), (20_000, 2048), (30_000, 2049)] do write(counted((...size)), " ");
 writeln();
+writeln(&& reduce for (rows, columns) in {0..3, 0..70} do joined(rows, columns));
+const Edges = [min(int), -3, -1, 0, 1, 40, 99, 100, max(int)];
+for shift in [0, 100] do
+  writeln(&& reduce for (a, b) in {Edges.domain.dim(0), Edges.domain.dim(0)} do guarded(100, Edges[a], Edges[b], shift));

@@ -8,11 +8,15 @@ fn assembly(statements: &str, flags: &str) -> String {
     sandbox.steeple(&format!("--fast --target-cpu=x86-64-v3 --emit asm -o - {flags} a.chpl")).succeeds().stdout
 }
 
-/// A vector of products is added up only while `optimisation` is on.
+/// How many instructions add up a vector of products.
+fn vector_sums(statements: &str, flags: &str) -> usize {
+    assembly(statements, flags).lines().filter(|line| line.contains("vfmadd") && line.contains("ymm")).count()
+}
+
+/// There are some only while `optimisation` is on.
 fn needs(optimisation: &str, statements: &str) {
-    let has_vectors =
-        |flags: &str| assembly(statements, flags).lines().any(|line| line.contains("vfmadd") && line.contains("ymm"));
-    assert!(has_vectors("") && !has_vectors(&format!("--disable-optimization {optimisation}")));
+    assert!(vector_sums(statements, "") > 0);
+    assert_eq!(vector_sums(statements, &format!("--disable-optimization {optimisation}")), 0);
 }
 
 #[test]
@@ -29,6 +33,19 @@ fn serial_sums_use_vectors_across_iterations() {
                    }
                    writeln(C);";
     needs("host-strips", product);
+}
+
+#[test]
+fn joined_loops_of_two_shapes_get_a_second_vector_loop() {
+    let joined = "proc main() {
+                    const Grid = {0..n+1, 0..n+1}, Inner = {1..n, 1..n};
+                    var P, Q: [Grid] real = n;
+                    writeln(P, Q);
+                    forall (i, j) in Inner with (ref Q) do Q[i, j] = P[i - 1, j] - P[i, j + 1];
+                    const product = + reduce (P * Q);
+                    writeln(product, Q);
+                  }";
+    assert!(vector_sums(joined, "") > vector_sums(joined, "--disable-optimization host-interiors"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The host's version of a captured loop: each task takes one stretch of the iterations, in row order.
 
 mod counters;
+mod interior;
 pub mod large;
 mod strips;
 mod tiles;
@@ -135,9 +136,13 @@ fn start_tasks(
             let turn = params.get(2).map(|&turn| e.place(turn).load());
             return scan_stretch(e, &parts, scan, [&task, &tasks], turn, &e.deref(&partials));
         }
+        let is_flat = matches!(schedule, Schedule::Plain) && !has_loops(&parallel.body);
+        let interior = is_flat.then(|| interior::plan(e, parallel)).flatten();
+        let interior = interior.filter(|_| options.permits("host-interiors"));
         let state = parts.run_task(e, |e| {
             stretch(e, &parts, &task, &tasks, |e, first, length| match schedule {
                 Schedule::Strips(strips) => strips.run_row(e, &parallel.axes, first, length),
+                _ if let Some(interior) = &interior => interior.run_row(e, parallel, first, length),
                 _ => e.counted(length, |e, step| parts.iterate(e, &along_row(first, step))),
             });
         });
