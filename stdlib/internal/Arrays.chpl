@@ -67,6 +67,7 @@ record _array {
   proc _unitStep param do return true;
   inline proc _slot do return __primitive("address", _header.data);
   inline proc _offset do return 0;
+  inline proc _base do return _header.layout;
   inline proc _layout const ref do return _header.layout;
   inline proc _dims const ref do return _header.dom._dims;
   inline proc _localeId do return _header._locale;

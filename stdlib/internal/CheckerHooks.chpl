@@ -2,7 +2,8 @@
 
 // An array over stack memory, to which `data` points.
 inline proc _localArray(ref data: c_ptr(?eltType), const ref dom) {
-  return new _slice(eltType, dom.type, true, __primitive("address", data), 0, _denseLayout(dom._dims), dom._dims, 0);
+  return new _slice(eltType, dom.type, true, __primitive("address", data), 0, _denseLayout(dom._dims), dom._dims, 0,
+                    none);
 }
 
 proc _checkFormalDomain(const ref actual, const ref formal) {

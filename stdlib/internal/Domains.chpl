@@ -332,7 +332,8 @@ inline proc _assignableDims(type t, source) {
 inline operator =(ref target: _domain(?), source) where isDomainType(source.type) || _isRanges(source) {
   target._dims = _assignableDims(target.type, source);
   if !__primitive("in kernel") then
-    if target._followers != nil then target._followers!.resize(__primitive("address", target._dims): c_ptr(void));
+    if target._followers != nil then
+      target._followers!._resizeFollowers(__primitive("address", target._dims): c_ptr(void));
 }
 
 operator <=>(ref a: _domain(?), ref b: _domain(?)) {

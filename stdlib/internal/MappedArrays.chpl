@@ -93,6 +93,7 @@ record _mappedArray {
   // What `_slice` has as fields.
   proc _unitStep param do return true;
   inline proc _slot do return _padded._slot;
+  inline proc _base do return _padded._base;
   inline proc _offset do return noFluffView()._offset;
   inline proc _layout do return noFluffView()._layout;
   inline proc _dims do return _indices._dims;

@@ -54,7 +54,8 @@ class _FollowerList {
     }
   }
 
-  proc resize(dims: c_ptr(void)) {
+  // The checker knows this name, and refreshes slices after whatever calls it.
+  proc _resizeFollowers(dims: c_ptr(void)) {
     for follower in these() do follower.resize(dims);
   }
 }

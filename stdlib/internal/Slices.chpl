@@ -11,8 +11,44 @@ record _slice {
   // The layout alone would lose the bounds of strided and empty dimensions.
   var _dims;
   var _localeId: int(32);
+  // The layout of the whole array that `_offset` and the steps are for; `none` if it has no header.
+  var _base;
 
   inline proc _dom do return _domainOf(_dims);
+}
+
+// Finds a slice's elements again if its array has been resized. One that has lost any is left with none.
+proc _followResize(ref slice: _slice(?)) {
+  if slice._base.type == nothing then return;
+  else if slice._slot != nil && _elementCount(slice._layout) > 0 {
+    // A header's layout follows its buffer.
+    const old = slice._base, now = ((slice._slot + 1): c_ptr(old.type)).deref();
+    if now == old then return;
+    ref layout = slice._layout;
+    const start = _movedOffset(slice._offset, old, now);
+    var isWhole = start >= 0;
+    for param d in 0..<layout.rank do
+      if layout.size(d) > 1 {
+        const next = _movedOffset(slice._offset + layout.step(d), old, now);
+        isWhole &&= next >= 0 && _movedOffset(slice._offset + layout.step(d) * (layout.size(d) - 1), old, now) >= 0;
+        layout.step(d) = next - start;
+      }
+    if !isWhole || slice._unitStep && layout.step(layout.rank - 1) != 1 then
+      for param d in 0..<layout.rank do layout.size(d) = 0;
+    (slice._offset, slice._base) = (start, now);
+  }
+}
+
+// Where the element at `offset` of one dense layout lies in another, or -1.
+proc _movedOffset(offset: int, const ref old, const ref now): int {
+  var moved = 0;
+  for param d in 0..<old.rank {
+    const distance = old.first(d) + offset / old.step(d) % old.size(d) * old.stride(d) - now.first(d);
+    const position = distance / now.stride(d);
+    if distance % now.stride(d) != 0 || position < 0 || position >= now.size(d) then return -1;
+    moved += position * now.step(d);
+  }
+  return moved;
 }
 
 // An index or a range for each dimension, from the arguments of a slice.
@@ -75,7 +111,7 @@ inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(arg
   param last = this.rank - 1;
   param unitStep = this._unitStep && isRangeType(subscripts(last).type) && subscripts(last).strides == strideKind.one;
   return new _slice(this.eltType, _domain(dims.size, this.idxType, dims(0).strides), unitStep, this._slot, offset,
-                    layout, dims, this._localeId);
+                    layout, dims, this._localeId, this._base);
 }
 
 // The messages are made of literals and integers, which cost least to compile and need no runtime call in a loop.
@@ -123,7 +159,7 @@ inline proc _anyArray.reindex(args...) where this.isRectangular() {
       __primitive("halt", "halt reached - extent mismatch in dimension ", d + 1, ": cannot reindex() from ",
                   this._dims(d)._low, "..", this._dims(d)._high, " to ", dom._dims(d)._low, "..", dom._dims(d)._high);
   return new _slice(this.eltType, dom.type, this._unitStep, this._slot, this._offset, layout, dom._dims,
-                    this._localeId);
+                    this._localeId, this._base);
 }
 
 // A copy of the elements, in order, over a domain or a range for each dimension.

@@ -54,6 +54,8 @@ pub struct Body {
     pub consumers: Vec<Consumer>,
     /// By the name in each user-defined reduce intent.
     pub reduction_objects: FxHashMap<Span, crate::loops::ReductionObjects>,
+    /// It calls something that may resize an array.
+    pub resizes: bool,
     pub is_called_in_loop: bool,
     /// The labels that something breaks to.
     pub targeted: FxHashSet<Label>,
@@ -159,6 +161,7 @@ impl Body {
             requested_block_size: None,
             consumers: Vec::new(),
             reduction_objects: FxHashMap::default(),
+            resizes: false,
             is_called_in_loop: false,
             targeted: FxHashSet::default(),
             gpu: Default::default(),

@@ -80,3 +80,10 @@ writeln((width(i8, 1), width(1:int(8), 1)));
 proc elements(A: [] int) do return "ints";
 proc elements(A: []) do return "any";
 writeln((elements([1]), elements([1.0])));
+
+// A last resort is not even looked at while another overload fits.
+proc pick(x: real) do return "converted";
+pragma "last resort" proc pick(x) where x(0).type == int do return "last resort";
+// Actuals after a variadic formal's may go to a formal that has a default.
+proc total(counts: int..., scale = 1.0) do return (+ reduce counts) * scale;
+writeln(pick(1), " ", pick((1, 2)), " ", total(1, 2), " ", total(1, 2, 0.5));

@@ -399,6 +399,9 @@ impl Checker<'_> {
         let lowered = self.outcome_type(outcome)?;
         let result = (outcome != Outcome::Value(Ty::VOID)).then(|| self.declare("", lowered, None));
         self.emit(Stmt::Call { result, callee: Callee::Function(function), args });
+        if self.instances[id].resizes {
+            self.follow_resize()?;
+        }
         if let Some(error) = error {
             self.propagate_if_set(error)?;
         }

@@ -37,6 +37,8 @@ pub struct Instance {
     pub is_iterator: bool,
     pub throws: bool,
     pub takes_site: bool,
+    /// It may resize an array.
+    pub resizes: bool,
     /// Of the parameters before the error slot.
     pub argument_types: Vec<Type>,
     /// Of its `out` formals, once it has returned somewhere.
@@ -75,6 +77,7 @@ impl Instance {
             is_iterator: false,
             throws,
             takes_site: true,
+            resizes: false,
             argument_types: Vec::new(),
             out_types: Vec::new(),
             domain: None,
@@ -181,6 +184,7 @@ impl Checker<'_> {
                 "_swapArrays" if procedure.is_library => Some(steeple_ir::Purpose::SwapArrays),
                 _ => None,
             };
+            c.body.resizes = procedure.is_library && procedure.ast.name.symbol == "_resizeFollowers";
             c.export_if_declared(&procedure)?;
 
             c.declare_out_formals(key, statements)?;
@@ -261,6 +265,7 @@ impl Checker<'_> {
 
     fn finish_body(&mut self, id: InstanceId) -> Check<()> {
         let outcome = *self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
+        self.instances[id].resizes |= self.body.resizes;
         let is_iterator = self.instances[id].is_iterator;
         let result = self.outcome_type(outcome)?;
         (self.body.function.result, self.body.function.is_iterator) = (result, is_iterator);

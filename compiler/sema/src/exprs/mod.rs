@@ -9,6 +9,7 @@ mod operators;
 mod primitives;
 mod ranges;
 mod reflection;
+mod slices;
 mod tuples;
 
 pub use arithmetic::arithmetic_type;

@@ -157,7 +157,9 @@ impl Checker<'_> {
 
     pub fn virtual_instance(&mut self, key: InstanceKey, base: InstanceId) -> Check<InstanceId> {
         let (id, procedure) = (key.procedure, self.procedures[key.procedure]);
-        let template = Instance { return_type: None, key: None, ..self.instances[base].clone() };
+        // The overrides are not checked yet, and a user's may do anything.
+        let template =
+            Instance { return_type: None, key: None, resizes: !procedure.is_library, ..self.instances[base].clone() };
         let arm: Arm = Rc::new(move |c, object, args| {
             let mut actuals = Vec::new();
             for (formal, value) in procedure.formals().iter().zip(args) {
