@@ -4,6 +4,7 @@
 mod body;
 mod calls;
 mod checker;
+mod cleanups;
 mod entry;
 mod exprs;
 mod foreign;

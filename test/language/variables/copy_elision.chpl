@@ -133,6 +133,14 @@ proc setAndCopy(out r: Traced) {
   note("end");
 }
 
+scenario("mention that a param rules out");
+{
+  param isVerbose = false;
+  var a = new Traced(1);
+  var b = a;
+  if isVerbose then note("id", a.id);
+}
+
 scenario("module variable");
 var global = new Traced(9);
 consume(global);

@@ -398,34 +398,6 @@ impl Checker<'_> {
             }
         }
     }
-
-    pub fn explain(&self, mismatch: Mismatch, call: &Call) -> String {
-        let spelling = |formal: &ast::Formal| formal.name().map_or("(...)", |name| name.as_str());
-        let name = |formal| format!("'{}'", spelling(formal));
-        match mismatch {
-            Mismatch::Form => "it differs in having parentheses or a receiver".into(),
-            Mismatch::Receiver => "its receiver has another type".into(),
-            Mismatch::TooMany => "it takes another number of arguments".into(),
-            Mismatch::UnknownName(at) => format!("it has no formal named '{}'", call.args[at].name.unwrap_or_default()),
-            Mismatch::Missing(formal) => format!("no argument is given for {}", name(formal)),
-            Mismatch::Type { actual, formal } => {
-                let declared =
-                    formal.ty.as_ref().map_or(String::new(), |ty| format!(": {}", self.sources.text(ty.span)));
-                let given = call.args.get(actual).map_or(String::new(), |arg| self.describe(&arg.value));
-                let intent = if formal.intent == Intent::Default {
-                    String::new()
-                } else {
-                    format!("{:?} ", formal.intent).to_lowercase()
-                };
-                format!(
-                    "argument {} is {given}, which does not fit the {intent}formal '{}{declared}'",
-                    actual + 1,
-                    spelling(formal)
-                )
-            }
-            Mismatch::Where => "its where clause is false".into(),
-        }
-    }
 }
 
 impl Fit {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod captures;
+mod emission;
 mod externs;
 mod first_class;
 mod instances;
@@ -9,14 +10,15 @@ mod matching;
 mod outs;
 mod ranking;
 mod returns;
+mod unresolved;
 
 pub use arguments::Shape;
 pub use first_class::Signature;
 pub use instances::{Instance, InstanceId, InstanceKey, Outcome};
 pub use matching::{Match, Mismatch};
 pub use outs::OutFormal;
+use steeple_syntax::Symbol;
 use steeple_syntax::ast::{self, ExprKind};
-use steeple_syntax::{Diagnostic, Symbol};
 
 use crate::checker::{Check, Checker};
 use crate::names::{Binding, Candidate, ScopeId};
@@ -371,46 +373,5 @@ impl Checker<'_> {
         }
         let receiver = Some(self.materialise(receiver)?.into());
         self.try_method(&Call { receiver, ..call.clone() })
-    }
-
-    pub fn unresolved_method(&mut self, call: &Call) -> Box<Diagnostic> {
-        let receiver = call.receiver.as_ref().map_or(Ty::VOID, Value::ty);
-        let candidates = self.method_candidates(receiver, call.name).unwrap_or_default();
-        let error = self.unresolved(call, &candidates);
-        if receiver.is_nilable() {
-            Box::new(error.note(self.user_span, "the receiver may be nil; apply '!' to it first"))
-        } else {
-            error
-        }
-    }
-
-    pub fn show_call(&self, call: &Call) -> String {
-        let args = call.args.iter().map(|arg| {
-            let shown = match arg.value.param() {
-                Some(param) if param.ty.is_text() => format!("{:?}", self.show_param(param)),
-                Some(param) => self.show_param(param),
-                None => format!("{}{}", if arg.value.is_type() { "type " } else { "" }, self.show(arg.value.ty())),
-            };
-            arg.name.map_or(shown.clone(), |name| format!("{name}={shown}"))
-        });
-        let args = if call.has_parens { format!("({})", args.collect::<Vec<_>>().join(", ")) } else { String::new() };
-        let receiver =
-            call.receiver.as_ref().map_or(String::new(), |receiver| format!("{}.", self.show(receiver.ty())));
-        format!("{receiver}{}{args}", call.name)
-    }
-
-    pub fn unresolved(&mut self, call: &Call, candidates: &[Candidate]) -> Box<Diagnostic> {
-        let mut error = self.diagnostic(format!("unresolved call '{}'", self.show_call(call)));
-        for candidate in candidates.iter().take(6) {
-            if let Ok(Err(mismatch)) = self.match_candidate(call, *candidate) {
-                let span = self.procedures[candidate.procedure].ast.name.span;
-                error = error.note(span, format!("this candidate did not match: {}", self.explain(mismatch, call)));
-            }
-        }
-        if candidates.is_empty() && call.receiver.is_none() && call.name.starts_with(char::is_alphabetic) {
-            error = error.note(self.user_span, format!("because no functions named {} found in scope", call.name));
-            error.help = self.undeclared(call.name).help;
-        }
-        Box::new(error)
     }
 }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod arrays;
 mod casts;
 mod conditionals;
+mod filling;
 mod members;
 mod operators;
 mod primitives;

@@ -45,21 +45,41 @@ impl Checker<'_> {
     /// Finds the mentions of `name` in `rest` after which the variable in `local` is dead.
     pub fn note_last_mention(&mut self, name: Symbol, local: Local, rest: &'static [ast::Stmt]) {
         let Some(last) = rest.last() else { return };
+        let is_in_block = matches!(
+            self.scopes[self.scope].names.get(&name).map(|entry| &entry.binding),
+            Some(Binding::Uninitialised)
+        );
         let by_name = self.body.block_mentions.entry(last.span).or_insert_with(|| {
             let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
             mentions(rest).into_iter().for_each(|mention| by_name.entry(mention.name).or_default().push(mention));
             by_name.values_mut().for_each(|all| all.sort_by_key(|mention| mention.span));
             Rc::new(by_name)
         });
-        if let Some(all) = by_name.get(&name) {
-            let is_deferred = all.iter().any(|mention| mention.is_deferred);
-            self.body.final_mentions.insert(local, Mention { is_deferred, ..all[all.len() - 1] });
+        let Some(mut all) = by_name.get(&name).cloned() else { return };
+        let is_deferred = all.iter().any(|mention| mention.is_deferred);
+        self.body.final_mentions.insert(local, Mention { is_deferred, ..all[all.len() - 1] });
+        // Until its block is entered, a condition could be about an outer name that the block hides.
+        if is_in_block && !self.is_library(last.span) {
+            self.drop_dead_mentions(&mut all, rest);
         }
-        if let Some(all) = by_name.get(&name).filter(|all| !all.iter().any(|mention| mention.is_deferred)) {
-            let end = rest.partition_point(|stmt| stmt.span.start <= all[all.len() - 1].span.start);
+        if let (Some(last), false) = (all.last(), is_deferred) {
+            let end = rest.partition_point(|stmt| stmt.span.start <= last.span.start);
             let mut found = Vec::new();
-            find_last(&rest[..end], all, true, &mut found);
+            find_last(&rest[..end], &all, true, &mut found);
             self.body.last_mentions.extend(found.into_iter().map(|span| (span, local)));
+        }
+    }
+
+    /// Removes the last mentions for as long as they are in branches that a param rules out.
+    fn drop_dead_mentions(&mut self, mentions: &mut Vec<Mention>, rest: &'static [ast::Stmt]) {
+        while let Some(last) = mentions.last().map(|mention| mention.span.start)
+            && let Some(stmt) = rest[..rest.partition_point(|stmt| stmt.span.start <= last)].last()
+            && let Some(side) = branches(stmt)
+                .iter()
+                .position(|branch| branch.iter().any(|stmt| (stmt.span.start..stmt.span.end).contains(&last)))
+            && self.taken_branch(stmt).is_some_and(|taken| taken != side)
+        {
+            mentions.pop();
         }
     }
 

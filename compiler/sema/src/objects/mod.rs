@@ -2,6 +2,7 @@
 
 mod classes;
 mod creation;
+mod delegation;
 mod dispatch;
 mod drops;
 mod elision;

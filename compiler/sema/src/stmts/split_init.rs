@@ -142,7 +142,7 @@ impl Checker<'_> {
     }
 
     /// Which of its `branches` a later statement takes, if params that are known already decide it.
-    fn taken_branch(&mut self, stmt: &'static ast::Stmt) -> Option<usize> {
+    pub fn taken_branch(&mut self, stmt: &'static ast::Stmt) -> Option<usize> {
         let mut known = |condition: &dyn Fn(&mut Self) -> Check<Value>| {
             self.speculate(|c| c.condition_from(condition)).ok()?.param_int()
         };
