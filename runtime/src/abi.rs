@@ -77,6 +77,8 @@ pub struct Kernel {
     pub launch_bound: u32,
     pub shared_bytes: u32,
     pub recursive: u32,
+    /// It waits for the stream's earlier kernels itself, where the GPU has an instruction for that.
+    pub awaits_earlier: u32,
     /// Belongs to the device's back end.
     pub cache: AtomicPtr<c_void>,
 }
@@ -110,6 +112,13 @@ pub struct Region {
     pub written: i64,
 }
 
+impl Region {
+    /// Its addresses, given its pointer.
+    pub fn span(&self, pointer: Wide) -> std::ops::Range<usize> {
+        pointer.offset(self.start as isize).0..pointer.offset(self.end as isize).0
+    }
+}
+
 #[repr(C)]
 pub struct Launch {
     pub kernel: &'static Kernel,
@@ -126,6 +135,7 @@ pub struct Launch {
 impl Launch {
     pub const WAIT: u32 = 1;
     pub const UNCOUNTED: u32 = 2;
+    pub const CONTAINED: u32 = 4;
 }
 
 /// A C array as a slice. The pointer may be null if the count is zero.

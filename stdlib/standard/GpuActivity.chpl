@@ -18,6 +18,9 @@ proc getGpuActivity(): gpuActivity {
                          steeple_gpu_activity(3));
 }
 
+// How many copies have run beside kernels since the program began.
+proc getOverlappedGpuCopies(): int do return steeple_gpu_activity(4);
+
 operator -(later: gpuActivity, earlier: gpuActivity): gpuActivity {
   return new gpuActivity(later.launches - earlier.launches, later.waits - earlier.waits,
                          later.buffers - earlier.buffers, later.pageLocks - earlier.pageLocks);

@@ -2,7 +2,8 @@
 
 use inkwell::module::Linkage as LlvmLinkage;
 use inkwell::values::{BasicValueEnum, PointerValue};
-use steeple_ir::{FunctionId, Linkage};
+use steeple_ir::visit::any_stmt;
+use steeple_ir::{Callee, FunctionId, Intrinsic, Linkage, Stmt};
 
 use crate::error::{Result, malformed};
 use crate::reach::Reach;
@@ -15,6 +16,8 @@ impl<'c> Unit<'c> {
         let Linkage::Kernel(kernel) = &self.program.functions[id].linkage else { return malformed("not a kernel") };
         let reach = Reach::new(self.program, [id], true);
         let name = kernel_symbol(self.program, id);
+        let mut awaits =
+            |stmt: &Stmt| matches!(stmt, Stmt::Call { callee: Callee::Intrinsic(Intrinsic::AwaitEarlier), .. });
         let fields: [BasicValueEnum; _] = [
             self.string(name.as_bytes()).into(),
             self.address_or_null(Some(id)).into(),
@@ -22,6 +25,7 @@ impl<'c> Unit<'c> {
             self.i32(kernel.launch_bound.unwrap_or(0)).into(),
             self.i32(reach.shared_bytes().try_into().unwrap_or(u32::MAX)).into(),
             self.i32((!reach.recursive.is_empty()).into()).into(),
+            self.i32(any_stmt(&self.program.functions[id].body, &mut awaits).into()).into(),
             self.pointer_type().const_null().into(),
         ];
         let descriptor = self.add_variable("", 0, self.context.const_struct(&fields, false), 8);

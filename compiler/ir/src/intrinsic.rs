@@ -48,6 +48,10 @@ pub enum Intrinsic {
     SharedMemory,
     /// The multiprocessor's cycle counter, as a `U64`.
     Clock,
+    /// Waits until the stream's earlier kernels have ended. A kernel that has it may be started before then.
+    AwaitEarlier,
+    /// Does nothing, but keeps the compiler from putting earlier loads off until after it.
+    KeepLoadsAbove,
     /// Ends the kernel with a fault. Does not return.
     Trap,
 }

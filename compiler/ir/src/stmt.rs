@@ -190,8 +190,18 @@ pub struct GpuAttributes {
     pub block_size: Option<Expr>,
     /// An `I64`, and whether a thread's iterations are interleaved with the others'.
     pub iterations_per_thread: Option<(Expr, bool)>,
-    /// A pass has laid out its threads and its loads, so it needs no second version.
+    /// A pass has laid out its threads, in whole blocks, and its loads, so it needs no second version.
     pub is_scheduled: bool,
+    /// As in `Kernel`.
+    pub resident_blocks: Option<u32>,
+}
+
+impl GpuAttributes {
+    /// For a loop that a pass has made, with a position for each thread. It gets no version for the host.
+    pub fn scheduled(block_size: i64) -> GpuAttributes {
+        let (assertion, block_size) = (Some(GpuAssertion::OnGpu), Some(Expr::i64(block_size)));
+        GpuAttributes { assertion, block_size, is_scheduled: true, ..GpuAttributes::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

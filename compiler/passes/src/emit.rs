@@ -183,9 +183,14 @@ impl<'a> Emitter<'a> {
 
     /// What `build` emits, as a block of its own.
     pub fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
+        self.nested_with(build).0
+    }
+
+    /// As `nested`, and what `build` returns.
+    pub fn nested_with<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Block, T) {
         let outer = mem::take(&mut self.block);
-        build(self);
-        mem::replace(&mut self.block, outer)
+        let result = build(self);
+        (mem::replace(&mut self.block, outer), result)
     }
 
     /// Emits a block by passing each statement, with its own blocks already rewritten, to `replace`.

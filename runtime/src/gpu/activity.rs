@@ -2,15 +2,16 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// In the order of the fields of `gpuActivity`.
+/// Numbered as the module `GpuActivity` asks for them.
 pub enum Activity {
     Launch,
     Wait,
     Buffer,
     PageLock,
+    OverlappedCopy,
 }
 
-static COUNTS: [AtomicU64; 4] = [const { AtomicU64::new(0) }; 4];
+static COUNTS: [AtomicU64; 5] = [const { AtomicU64::new(0) }; 5];
 
 pub fn record(activity: Activity) {
     COUNTS[activity as usize].fetch_add(1, Relaxed);

@@ -26,6 +26,8 @@ pub trait Device: Send + Sync {
     /// How many blocks of this kernel run at once.
     fn resident_blocks(&self, kernel: &Kernel, threads: u32) -> Result<u32>;
 
+    fn multiprocessors(&self) -> u32;
+
     /// Gives back what the pool holds, and returns the bytes that are then free.
     fn trim(&self) -> Result<usize>;
 
@@ -82,6 +84,8 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Every device's warps have at least this many lanes.
+    pub const WARP: u32 = 32;
     pub const MAX_THREADS: u32 = 1024;
     pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 
@@ -127,6 +131,12 @@ pub struct Pitched {
 impl BoxCopy {
     /// The most bytes between the rows of a copy that has several.
     pub const MAX_PITCH: usize = i32::MAX as usize;
+
+    /// The addresses from the first byte of its target or source to the last.
+    pub fn span(&self, side: Pitched) -> std::ops::Range<usize> {
+        let rows = self.depth.saturating_sub(1) * side.plane_rows + self.height.saturating_sub(1);
+        side.address..side.address + rows * side.pitch + self.width
+    }
 
     pub fn contiguous(direction: Direction, target: usize, source: usize, bytes: usize) -> BoxCopy {
         let side = |address| Pitched { address, pitch: bytes, plane_rows: 1 };

@@ -11,6 +11,7 @@ mod diagnostics;
 mod hip;
 mod images;
 mod launch;
+mod ledger;
 mod log;
 pub mod pinning;
 mod queue;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::activity::{self, Activity};
 use super::device::{BoxCopy, Device, Direction, Fault, Result, Shape, Stream};
+use super::ledger::{Ledger, Use};
 use super::{Gpu, or_halt, pinning};
 use crate::abi::{Kernel, Locale, NO_SITE, Wide};
 use crate::memory;
@@ -11,6 +12,8 @@ use crate::memory;
 const ZEROED_SCRATCH_BYTES: usize = 256;
 const MIN_SCRATCH_BYTES: usize = 64 << 10;
 const MIN_MAILBOX_BYTES: usize = 4096;
+/// A smaller copy takes less time than the wait that follows an overlapped one.
+const MIN_OVERLAPPED_BYTES: usize = 256 << 10;
 
 pub struct Queue {
     gpu: &'static Gpu,
@@ -20,16 +23,23 @@ pub struct Queue {
     last_launch: Option<u32>,
     scratch: Range<usize>,
     mailbox: Range<usize>,
+    pub ledger: Ledger,
+    /// A second stream, for copies that overlap this one's kernels. It is idle between them.
+    beside: Option<Box<Queue>>,
+    is_overlapped: bool,
 }
 
 impl Queue {
     fn take(gpu: &'static Gpu, site: u32) -> Queue {
         let spare = gpu.spare_queues.lock().pop();
-        spare.unwrap_or_else(|| {
-            let device = gpu.device(site);
-            let stream = or_halt(device.new_stream(), site);
-            Queue { gpu, device, stream, is_pending: false, last_launch: None, scratch: 0..0, mailbox: 0..0 }
-        })
+        spare.unwrap_or_else(|| Queue::new(gpu, site))
+    }
+
+    fn new(gpu: &'static Gpu, site: u32) -> Queue {
+        let device = gpu.device(site);
+        let stream = or_halt(device.new_stream(), site);
+        let (is_pending, last_launch, scratch, mailbox, ledger, beside, is_overlapped) = Default::default();
+        Queue { gpu, device, stream, is_pending, last_launch, scratch, mailbox, ledger, beside, is_overlapped }
     }
 
     /// Any call may be the first to learn that a kernel went wrong; the latest launch is then the best line.
@@ -48,18 +58,22 @@ impl Queue {
         if self.is_pending {
             activity::record(Activity::Wait);
             self.enqueue(NO_SITE, |stream| stream.synchronize());
-            self.is_pending = false;
+            (self.is_pending, self.is_overlapped) = (false, false);
+            self.ledger.clear();
         }
     }
 
     pub fn allocate(&mut self, bytes: usize, site: u32) -> usize {
         let attempt = |queue: &mut Queue| queue.enqueue(site, |stream| stream.allocate(bytes.max(1)));
-        attempt(self).unwrap_or_else(|| {
+        let start = attempt(self).unwrap_or_else(|| {
             self.finish();
             let free = self.check(self.device.trim(), site);
             attempt(self)
                 .unwrap_or_else(|| memory::out_of_memory(site, &format!("GPU {}", self.gpu.ordinal()), bytes, free))
-        })
+        });
+        // Earlier work may still use this memory under its former name.
+        self.ledger.record(start..start + bytes, Use::Write);
+        start
     }
 
     pub unsafe fn free(&mut self, address: usize, bytes: usize) {
@@ -69,6 +83,36 @@ impl Queue {
     pub unsafe fn copy(&mut self, copy: &BoxCopy, site: u32) {
         pinning::copying(self.device, copy);
         self.enqueue(site, |stream| unsafe { stream.copy(copy) });
+        if copy.direction != Direction::ToHost {
+            self.ledger.record(copy.span(copy.target), Use::Write);
+        }
+        if copy.direction != Direction::ToDevice {
+            self.ledger.record(copy.span(copy.source), Use::Read);
+        }
+    }
+
+    /// Has `copy` queue a copy of so many bytes between the host and a span of this GPU's memory. It goes beside the
+    /// queued kernels if they allow. A copy to the host is done on return.
+    pub fn transfer(&mut self, span: Range<usize>, how: Use, bytes: usize, site: u32, copy: impl FnOnce(&mut Queue)) {
+        if bytes >= MIN_OVERLAPPED_BYTES && self.ledger.can_overlap(&span, how) {
+            let beside = self.beside.get_or_insert_with(|| Box::new(Queue::new(self.gpu, site)));
+            beside.last_launch = self.last_launch;
+            copy(beside);
+            beside.finish();
+            self.is_overlapped = true;
+            return activity::record(Activity::OverlappedCopy);
+        }
+        copy(self);
+        if how == Use::Read {
+            self.finish();
+        }
+    }
+
+    /// Precedes a launch. Kernels that a copy has overlapped are waited for, or the next copy might seem to meet them.
+    pub fn end_overlap(&mut self) {
+        if self.is_overlapped {
+            self.finish();
+        }
     }
 
     /// Copies to the host, and waits.
@@ -105,6 +149,7 @@ impl Queue {
     }
 
     pub fn lend(&mut self, site: u32) -> usize {
+        self.ledger.record_unknown();
         self.enqueue(site, |stream| stream.lend())
     }
 

@@ -33,7 +33,7 @@ pub unsafe fn localise(
         let pointer_offset = region.pointer_offset as usize;
         let slot = unsafe { params.add(pointer_offset) }.cast::<Wide>();
         let pointer = unsafe { slot.read_unaligned() };
-        let span = pointer.offset(region.start as isize).0..pointer.offset(region.end as isize).0;
+        let span = region.span(pointer);
         if pointer.locale() == here || region.start >= region.end || pointer.0 == 0 || is_reachable(Wide(span.start)) {
             unsafe { slot.write_unaligned(Wide(pointer.address())) };
         } else {

@@ -46,7 +46,7 @@ impl Strided {
     }
 
     /// The wide addresses from a side's lowest byte to its highest.
-    fn extent(&self, side: usize) -> Range<usize> {
+    pub fn extent(&self, side: usize) -> Range<usize> {
         let reaches = || self.axes.iter().map(|axis| axis.steps[side] * (axis.size as isize - 1));
         let (below, above): (isize, isize) = (reaches().map(|r| r.min(0)).sum(), reaches().map(|r| r.max(0)).sum());
         self.starts[side].offset(below).0..self.starts[side].offset(above).0 + self.width

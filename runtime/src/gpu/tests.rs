@@ -72,6 +72,7 @@ fn launch(body: CpuKernel, cooperative: bool, [blocks, threads]: [u32; 2], param
         launch_bound: 0,
         shared_bytes: 0,
         recursive: 0,
+        awaits_earlier: 0,
         cache: AtomicPtr::default(),
     }));
     let regions = regions(count);

@@ -1,7 +1,8 @@
 //! Copies of arrays and slices between any two locales.
 
 use super::device::Direction;
-use super::queue::Queues;
+use super::ledger::Use;
+use super::queue::{Queue, Queues};
 use super::strided::{SOURCE, Strided, TARGET};
 use super::{diagnostics, work};
 use crate::abi::{HOST, Transfer, Wide};
@@ -52,8 +53,12 @@ unsafe fn perform(queues: &mut Queues, copy: Strided, site: u32) {
         _ => return through(queues, Temporary::new(copy.bytes(), site).start()),
     };
     let queue = queues.on(locale, site);
-    copy.for_each_box(direction, |part| unsafe { queue.copy(part, site) });
-    if direction == Direction::ToHost {
-        queue.finish();
-    }
+    let enqueue = |queue: &mut Queue| copy.for_each_box(direction, |part| unsafe { queue.copy(part, site) });
+    let (side, how) = match direction {
+        Direction::ToDevice => (TARGET, Use::Write),
+        Direction::ToHost => (SOURCE, Use::Read),
+        Direction::WithinDevice => return enqueue(queue),
+    };
+    let span = copy.extent(side);
+    queue.transfer(Wide(span.start).address()..Wide(span.end).address(), how, copy.bytes(), site, enqueue);
 }

@@ -1,7 +1,7 @@
 // Time loops of stencils make a few passes over memory, and leave both arrays as serial loops on the host do.
-use Tally;
+use Tally, ChplConfig;
 
-config const n = 130, steps = 15;
+config const n = 130, steps = 15, large = false;
 
 proc agrees(const ref A, const ref B) {
   for (a, b) in zip(A, B) do if a != b then return false;
@@ -51,8 +51,19 @@ proc run(param kind: string, ref U, ref V, const ref K) {
   } else if kind == "rank 3" {
     for 1..steps {
       forall (i, j, k) in Inner with (ref V) do
-        V[i, j, k] = wrap(U[i-1, j, k] + 2 * U[i+1, j+1, k] + 3 * U[i, j-1, k-1] + U[i, j, k+1] * K[i, j, k]);
+        V[i, j, k] = wrap(U[i-1, j, k] + 2 * U[i+1, j+1, k] + 3 * U[i, j-1, k-1] + U[i, j, k+1]);
       V <=> U;
+    }
+  } else if kind == "rank 3 with coefficients" {
+    for 1..steps {
+      forall (i, j, k) in Inner with (ref V) do V[i, j, k] = wrap(U[i-1, j, k] + U[i, j, k+1] * K[i, j, k]);
+      V <=> U;
+    }
+  } else if kind == "seven points" {
+    for 1..steps {
+      forall (i, j, k) in Inner with (ref V) do
+        V[i, j, k] = U[i-1, j, k] - U[i+1, j, k] + 2 * U[i, j-1, k] + U[i, j+1, k] - U[i, j, k-1] + U[i, j, k+1];
+      U[Inner] = V[Inner];
     }
   } else if kind == "a copy of other cells" {
     for 1..steps {
@@ -81,12 +92,20 @@ proc withCoefficients(ref U, ref V, const ref K, Inner) {
   }
 }
 
-compare("swap", {0..n/4, -3..n+20}, real);
-compare("corners, coefficients and a copy", {1..25, 1..n}, int(32));
-compare("radius 2 and a copy of slices", {1..34, 1..n}, int);
-compare("two sweeps of rank 1", {1..4*n}, real(32));
-compare("rank 3", {1..13, 0..15, 1..n/2+5}, real);
-compare("a copy of other cells", {1..n}, int);
-compare("the step's number", {1..n}, int);
-compare("two levels", {1..n}, int);
-compare("aliased coefficients", {1..n}, int);
+if large {
+  // What counts as large depends on the device.
+  const scale = if CHPL_GPU == "cpu" then 1 else 9, Box = {1..14 * scale, 0..47 * scale, 1..58 * scale};
+  compare("swap", {1..scale * 150, 1..scale * 460}, real);
+  compare("rank 3", Box, real);
+  compare("seven points", Box, int(32));
+} else {
+  compare("swap", {0..n/4, -3..n+20}, real);
+  compare("corners, coefficients and a copy", {1..25, 1..n}, int(32));
+  compare("radius 2 and a copy of slices", {1..34, 1..n}, int);
+  compare("two sweeps of rank 1", {1..4*n}, real(32));
+  compare("rank 3 with coefficients", {1..7, 1..8, 1..9}, real);
+  compare("a copy of other cells", {1..n}, int);
+  compare("the step's number", {1..n}, int);
+  compare("two levels", {1..n}, int);
+  compare("aliased coefficients", {1..n}, int);
+}

@@ -142,6 +142,9 @@ impl<'c> Body<'_, 'c> {
             BinaryOp::Mul | BinaryOp::RoundedMul => Opcode::FMul,
             BinaryOp::Div => Opcode::FDiv,
             BinaryOp::Rem => return self.library_math("fmod", ty, &operands, ty),
+            BinaryOp::Min | BinaryOp::Max if self.unit.gpu.is_some_and(|gpu| !gpu.has_minimum(ty)) => {
+                return self.choose_extreme(op, a, b, ty);
+            }
             BinaryOp::Min => return self.call_overloaded("minimum", &operands),
             BinaryOp::Max => return self.call_overloaded("maximum", &operands),
             BinaryOp::Eq => return compare(FloatPredicate::OEQ),
@@ -154,6 +157,26 @@ impl<'c> Body<'_, 'c> {
         };
         // On a division, `contract` would let AMD's back end turn `1 / sqrt(x)` into an approximation.
         self.relax(self.builder.build_binop(opcode, a, b, "")?, !matches!(op, BinaryOp::Div | BinaryOp::RoundedMul))
+    }
+
+    /// What `llvm.minimum` and `llvm.maximum` give, in a third of the instructions that LLVM expands them to.
+    fn choose_extreme(
+        &mut self,
+        op: BinaryOp,
+        a: FloatValue<'c>,
+        b: FloatValue<'c>,
+        ty: Type,
+    ) -> Result<BasicValueEnum<'c>> {
+        let (beats, has_winning_sign) = match op {
+            BinaryOp::Min => (FloatPredicate::OLT, IntPredicate::SLT),
+            _ => (FloatPredicate::OGT, IntPredicate::SGE),
+        };
+        let (bits, builder) = (self.bits_of(a.into(), ty)?, &self.builder);
+        let has_sign = builder.build_int_compare(has_winning_sign, bits, bits.get_type().const_zero(), "")?;
+        let wins_tie = builder.build_and(builder.build_float_compare(FloatPredicate::OEQ, a, b, "")?, has_sign, "")?;
+        let wins = builder.build_or(builder.build_float_compare(beats, a, b, "")?, wins_tie, "")?;
+        let wins = builder.build_or(wins, builder.build_float_compare(FloatPredicate::UNO, a, a, "")?, "")?;
+        Ok(builder.build_select(wins, a, b, "")?)
     }
 
     /// Marks an operation on reals with the liberties that the options allow. NaNs and infinities always survive.

@@ -30,6 +30,8 @@ impl<'c> Body<'_, 'c> {
                 return Ok(nothing(()));
             }
             (Intrinsic::Barrier, []) => return threads.barrier(self).map(nothing),
+            (Intrinsic::AwaitEarlier, []) => return threads.await_earlier(self).map(nothing),
+            (Intrinsic::KeepLoadsAbove, []) => return threads.keep_loads_above(self).map(nothing),
             (Intrinsic::WarpBarrier, [mask]) => {
                 return self.word(mask).and_then(|mask| threads.warp_barrier(self, mask)).map(nothing);
             }

@@ -53,6 +53,15 @@ pub trait Threads {
         Ok(unit.generic_address(variable))
     }
 
+    /// Needs nothing on a device that starts no kernel early.
+    fn await_earlier(&self, _body: &mut Body) -> Result<()> {
+        Ok(())
+    }
+
+    fn keep_loads_above(&self, _body: &mut Body) -> Result<()> {
+        Ok(())
+    }
+
     fn clock<'c>(&self, body: &mut Body<'_, 'c>) -> Result<IntValue<'c>> {
         body.call_for_int("llvm.readcyclecounter", Type::U64, &[])
     }
@@ -81,6 +90,10 @@ pub trait Gpu: Threads {
         _to: Type,
     ) -> Result<Option<BasicValueEnum<'c>>> {
         Ok(None)
+    }
+    /// Whether it has instructions for the least and greatest of two such reals that pass a NaN on.
+    fn has_minimum(&self, _real: Type) -> bool {
+        true
     }
     /// The math library's name for a function of `math.h`.
     fn math_symbol(&self, name: &str, bits: u8) -> String;

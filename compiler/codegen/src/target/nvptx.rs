@@ -1,5 +1,6 @@
 //! NVIDIA's GPUs, through PTX and libdevice.
 
+use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::{LLVMCallConv, core};
 use inkwell::module::Module;
 use inkwell::targets::FileType;
@@ -33,6 +34,8 @@ const SMALL_BLOCK_BYTES: u64 = 4096;
 const LARGE_BLOCK_VERSION: u32 = 81;
 
 const ALL_LANES: u32 = u32::MAX;
+/// LLVM's `memory(inaccessiblemem: readwrite)`.
+const ONLY_INACCESSIBLE_MEMORY: u64 = 0b1100;
 
 pub struct Nvptx<'a> {
     architecture: &'a str,
@@ -92,6 +95,25 @@ impl Threads for Nvptx<'_> {
         body.call_for_int("llvm.nvvm.vote.ballot.sync", Type::U32, &[body.unit.i32(ALL_LANES).into(), vote.into()])
     }
 
+    /// Then lets the next kernel start. The runtime starts none early that was compiled for less than sm_90.
+    fn await_earlier(&self, body: &mut Body) -> Result<()> {
+        let capability = self.architecture.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0);
+        let steps = if capability >= 90 { &["wait", "launch.dependents"][..] } else { &[] };
+        steps.iter().try_for_each(|step| body.call_void(&format!("llvm.nvvm.griddepcontrol.{step}"), &[]))
+    }
+
+    fn keep_loads_above(&self, body: &mut Body) -> Result<()> {
+        let context = body.unit.context;
+        let ty = context.void_type().fn_type(&[], false);
+        let nothing = context.create_inline_asm(ty, String::new(), String::new(), true, false, None, false);
+        let site = body.builder.build_indirect_call(ty, nothing, &[], "")?;
+        // Equal loads on its two sides may still merge.
+        for (name, value) in [("memory", ONLY_INACCESSIBLE_MEMORY), ("nounwind", 0), ("willreturn", 0)] {
+            site.add_attribute(AttributeLoc::Function, body.unit.attribute(name, value));
+        }
+        Ok(())
+    }
+
     fn clock<'c>(&self, body: &mut Body<'_, 'c>) -> Result<IntValue<'c>> {
         body.call_for_int("llvm.nvvm.read.ptx.sreg.clock64", Type::U64, &[])
     }
@@ -149,6 +171,10 @@ impl Gpu for Nvptx<'_> {
         let integer = body.call_for_int(&format!("llvm.nvvm.{source}2{target}.rz"), to, &[real.into()])?;
         let is_nan = body.builder.build_float_compare(FloatPredicate::UNO, real, real, "")?;
         Ok(Some(body.builder.build_select(is_nan, integer.get_type().const_zero(), integer, "")?))
+    }
+
+    fn has_minimum(&self, real: Type) -> bool {
+        real != Type::F64
     }
 
     fn math_symbol(&self, name: &str, bits: u8) -> String {

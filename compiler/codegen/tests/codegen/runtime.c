@@ -11,7 +11,7 @@ struct Site {
 struct Kernel {
   const char *name;
   void (*on_cpu)(const void *);
-  uint32_t cooperative, launch_bound, shared_bytes, recursive;
+  uint32_t cooperative, launch_bound, shared_bytes, recursive, awaits_earlier;
   void *cache;
 };
 extern const struct {

@@ -4,6 +4,7 @@ mod c_code;
 mod cleanliness;
 mod command_line;
 mod cub;
+mod early_starts;
 mod foreign;
 mod hip;
 mod host_code;

@@ -27,6 +27,8 @@ pub struct Captures {
     pub follows_pointers: bool,
     /// A `Bool`: this time some of those may lead to the host's memory, so the host must wait for the kernel.
     pub reaches_host: Expr,
+    /// All that it reads and writes through pointers is in its regions.
+    pub is_contained: bool,
 }
 
 impl Captures {
@@ -114,5 +116,6 @@ fn settle(e: &Emitter, stmt: &Stmt, side: Side, mut regions: Vec<Region>, effect
         unmoved
             .extend(regions.iter().filter(|region| !can_move || region.memory.is_none()).map(|region| region.pointer));
     }
-    Captures { regions, unmoved, effects, follows_pointers, reaches_host }
+    let is_contained = stray_reads.is_empty() && stray_writes.is_empty();
+    Captures { regions, unmoved, effects, follows_pointers, reaches_host, is_contained }
 }

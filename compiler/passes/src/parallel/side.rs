@@ -90,7 +90,7 @@ pub fn emit_for_host(e: &mut Emitter, stmt: Stmt) {
     let Stmt::Call { result, callee: Callee::Intrinsic(intrinsic), .. } = stmt else { return e.push(stmt) };
     let answer = match intrinsic {
         _ if !intrinsic.is_kernel_only() => return e.push(stmt),
-        Intrinsic::Barrier | Intrinsic::WarpBarrier => return,
+        Intrinsic::Barrier | Intrinsic::WarpBarrier | Intrinsic::KeepLoadsAbove => return,
         Intrinsic::ThreadIndex | Intrinsic::BlockIndex => 0,
         Intrinsic::BlockSize | Intrinsic::GridSize | Intrinsic::WarpSize => 1,
         _ => {

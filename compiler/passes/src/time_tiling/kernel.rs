@@ -1,6 +1,7 @@
 //! The kernel of one pass. A group of lanes slides through a column of the arrays, plane by plane, keeping the latest
 //! planes of each level of time in registers. Each lane has a patch of the plane, and takes the cells on either side
-//! from its neighbours by shuffles. Columns overlap by what the levels use up.
+//! from its neighbours by shuffles. In rank 3 a block's groups share a column, one above another, and pass their first
+//! and last rows through shared memory. Columns overlap by what the levels use up.
 //!
 //! Level `t` is the state after `t` sweeps. A cell outside the sweep has the value that it had two levels before, and
 //! so has every cell at the levels that a short pass leaves out. Seeing to that takes more instructions than the sweeps
@@ -10,10 +11,11 @@ use rustc_hash::FxHashMap;
 use steeple_ir::visit::{NodeMut, rewrite_stmts, walk_nodes_mut};
 use steeple_ir::*;
 
-use super::dimensions;
 use super::pattern::{Return, Stage, TimeLoop};
 use crate::emit::{Emitter, Operand};
 use crate::fusion::{cost, round_products};
+use crate::parallel::element::dimensions;
+use crate::parallel::kernel::{barrier, shared_memory};
 
 /// A warp, or half of one of AMD's.
 const LANES: i64 = 32;
@@ -49,22 +51,42 @@ pub struct Tiling {
     /// A lane's patch.
     rows: i64,
     width: i64,
+    /// The groups that share a column.
+    groups: i64,
+    /// How many planes ahead a lane loads: one, or a period.
+    lead: i64,
+    resident_blocks: Option<u32>,
 }
 
 impl Tiling {
     pub fn of(time_loop: &TimeLoop) -> Tiling {
         let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
         let radii = [0, 1, 2].map(|axis| offsets().map(|it| on_axes(it, 0)[axis].abs()).max().unwrap_or(0));
-        let (levels, rows, width) = match (time_loop.arrays[0].rank, radii) {
-            (3, [_, down, _]) => (2, 4 + 4 * down, 1),
-            (_, [0, _, 0 | 1]) => (8, 1, 4),
-            (_, [0, _, _]) => (6, 1, 4),
+        let lead = 2 * radii[DEPTH] + 1;
+        let flat = |levels, width| Tiling { levels, radii, rows: 1, width, groups: 1, lead, resident_blocks: None };
+        // One block runs while the other waits at a barrier, so each has half the registers.
+        let solid = |rows, lead| Tiling { rows, groups: 8, lead, resident_blocks: Some(2), ..flat(4, 1) };
+        match (time_loop.arrays[0].rank, radii) {
+            (3, _) if time_loop.cell_bytes == 8 => solid(3, 1),
+            (3, _) => solid(4, lead),
+            (_, [0, _, 0 | 1]) => flat(8, 4),
+            (_, [0, _, _]) => flat(6, 4),
             // Narrow patches overlap more, but take half the registers and half the time for each plane.
-            (_, [1, _, 0 | 1]) if time_loop.stages.iter().all(|it| cost(&it.parallel.body) <= LIGHT_COST) => (6, 1, 1),
-            (_, [1, _, 0 | 1]) => (6, 1, 2),
-            _ => (4, 1, 2),
-        };
-        Tiling { levels, radii, rows, width }
+            (_, [1, _, 0 | 1]) if time_loop.stages.iter().all(|it| cost(&it.parallel.body) <= LIGHT_COST) => flat(6, 1),
+            (_, [1, _, 0 | 1]) => flat(6, 2),
+            _ => flat(4, 2),
+        }
+    }
+
+    /// One that does less work for each cell, but needs a large array to fill a device.
+    pub fn for_large_arrays(&self, time_loop: &TimeLoop) -> Option<Tiling> {
+        let has_room = self.rows == 1 && self.width == 1 && !time_loop.stages.iter().any(|stage| stage.reads_others);
+        has_room.then_some(Tiling { levels: 8, width: 2, resident_blocks: Some(3), ..*self })
+    }
+
+    /// The threads that share a column.
+    fn team(&self) -> i64 {
+        LANES * self.groups
     }
 
     fn halo(&self, axis: usize) -> i64 {
@@ -73,7 +95,7 @@ impl Tiling {
 
     /// The cells of a plane that a group stores, along `DOWN` or `ACROSS`.
     fn useful(&self, axis: usize) -> i64 {
-        (if axis == DOWN { self.rows } else { LANES * self.width }) - 2 * self.halo(axis)
+        (if axis == DOWN { self.groups * self.rows } else { LANES * self.width }) - 2 * self.halo(axis)
     }
 
     /// The planes in a window. A turn of the loop takes as many, so that windows slide without moving registers.
@@ -81,20 +103,10 @@ impl Tiling {
         2 * self.radii[DEPTH] + 1
     }
 
-    /// How many planes ahead a lane loads.
-    fn lead(&self) -> i64 {
-        if self.rows == 1 { self.period() } else { 1 }
-    }
-
     /// The row and column of each cell of a patch.
     fn patch(&self) -> impl Iterator<Item = (i64, i64)> + use<> {
         let width = self.width;
         (0..self.rows).flat_map(move |row| (0..width).map(move |column| (row, column)))
-    }
-
-    /// Whether the patch has all that this row needs at this level.
-    fn reaches(&self, level: i64, row: i64) -> bool {
-        (level * self.radii[DOWN]..self.rows - level * self.radii[DOWN]).contains(&row)
     }
 }
 
@@ -155,11 +167,44 @@ struct Lane {
     depth: Expr,
     /// For each level from -1, the patches of its latest planes, oldest first.
     windows: Vec<Vec<Vec<Expr>>>,
+    edges: Option<Edges>,
+    /// The place of the latest plane in the turn.
+    step: i64,
+}
+
+/// The first and last row of every lane's patch, for each plane of each level's window.
+struct Edges {
+    slots: Expr,
+    /// The lane's number in its team, as a `U32`.
+    thread: Expr,
+    tiling: Tiling,
+}
+
+impl Edges {
+    /// The cell of the lane so many threads on, in the plane that came at this step of a turn.
+    fn cell(&self, e: &Emitter, level: i64, step: i64, is_last_row: bool, threads: i64) -> Place {
+        let (period, team) = (self.tiling.period(), self.tiling.team());
+        let row = (level * period + step.rem_euclid(period)) * 2 + i64::from(is_last_row);
+        let column = self.thread.plus(threads.rem_euclid(team)).modulo(team);
+        e.at(&self.slots.expr().binary(BinaryOp::Offset, column.to(Type::I64)), row * team)
+    }
+}
+
+impl Lane {
+    /// Adds a plane to the window of a level from 0.
+    fn push(&mut self, e: &mut Emitter, level: i64, patch: Vec<Expr>) {
+        if let Some(edges) = &self.edges {
+            for (is_last_row, value) in [(false, &patch[0]), (true, &patch[patch.len() - 1])] {
+                e.assign(&edges.cell(e, level, self.step, is_last_row, 0), value);
+            }
+        }
+        self.windows[level as usize + 1].push(patch);
+    }
 }
 
 /// Emits a pass of `sweeps` sweeps, an even number.
-pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, sweeps: Expr) {
-    let ([now, next], stage, tiling) = (&time_loop.arrays, &time_loop.stages[0], Tiling::of(time_loop));
+pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, tiling: Tiling, site: SiteId, is_odd: Expr, sweeps: Expr) {
+    let ([now, next], stage) = (&time_loop.arrays, &time_loop.stages[0]);
     let (is_odd, sweeps) = (e.bind(is_odd), e.bind(sweeps));
     let sizes = on_axes(&dimensions(e, now, LayoutField::Size), 1.expr());
     let (origins, extents) = (on_axes(&stage.origin, 0.expr()), on_axes(&stage.extents, 1.expr()));
@@ -175,24 +220,23 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, is_odd: Expr, s
 
     let tiles = [DOWN, ACROSS].map(|axis| e.bind(extents[axis].over_up(tiling.useful(axis))));
     let per_plane = tiles[0].times(&tiles[1]);
-    let longest =
-        extents[DEPTH].times(&per_plane).over(WANTED_GROUPS).at_least(1).at_most(tiling.levels * PLANES_PER_LEVEL);
+    let longest = extents[DEPTH]
+        .times(&per_plane)
+        .over(WANTED_GROUPS / tiling.groups)
+        .at_least(1)
+        .at_most(tiling.levels * PLANES_PER_LEVEL);
     let depth = extents[DEPTH].over_up(e.bind(extents[DEPTH].over_up(longest)));
     let depth = e.bind(depth.over_up(tiling.period()).times(tiling.period()));
-    let threads = extents[DEPTH].over_up(&depth).times(per_plane).times(LANES).over_up(BLOCK_SIZE).times(BLOCK_SIZE);
+    let block_size = if tiling.groups > 1 { tiling.team() } else { BLOCK_SIZE };
+    let threads = extents[DEPTH].over_up(&depth).times(per_plane).times(tiling.team());
+    let threads = threads.over_up(block_size).times(block_size);
     let axis = Axis { position: e.function.add_local("", Type::I64), extent: threads };
     let body = e.nested(|e| {
         let lane = sweeper.lane(e, e.place(axis.position).load(), &tiles, &depth);
         sweeper.slide(e, lane);
     });
     let Parallel { origin, kind, .. } = stage.parallel;
-    let gpu = GpuAttributes {
-        // It is launched only on a GPU, and this leaves it no version for the host.
-        assertion: Some(GpuAssertion::OnGpu),
-        block_size: Some(BLOCK_SIZE.expr()),
-        iterations_per_thread: None,
-        is_scheduled: true,
-    };
+    let gpu = GpuAttributes { resident_blocks: tiling.resident_blocks, ..GpuAttributes::scheduled(block_size) };
     e.push(Stmt::Parallel(Box::new(Parallel { origin, kind, gpu, ..e.parallel(site, vec![axis], body) })));
 }
 
@@ -211,10 +255,9 @@ impl Sweeper<'_> {
         self.tiling.patch().map(|_| e.variable(Expr::zero(self.element))).collect()
     }
 
-    /// Groups that are next to each other along `DOWN` share a block, since they overlap the most.
     fn lane(&self, e: &mut Emitter, number: Expr, tiles: &[Expr; 2], depth: &Expr) -> Lane {
         let (tiling, depth) = (self.tiling, depth.to(Type::I32));
-        let group = e.variable(number.over(LANES).to(Type::U32));
+        let group = e.variable(number.over(tiling.team()).to(Type::U32));
         let [top, left] = [DOWN, ACROSS].map(|axis| {
             let count = if self.axes().any(|it| it == axis) { tiles[axis - 1].clone() } else { 1.expr() }.to(Type::U32);
             let start = e.bind(group.modulo(&count).to(Type::I32).times(tiling.useful(axis)));
@@ -222,11 +265,15 @@ impl Sweeper<'_> {
             start.plus(&self.spans[axis].origin)
         });
         let own = e.bind(number.to(Type::I32).and(LANES - 1).times(tiling.width).minus(tiling.halo(ACROSS)));
+        let thread = e.bind(number.to(Type::U32).modulo(tiling.team()));
+        let own_row = e.bind(thread.over(LANES).to(Type::I32).times(tiling.rows).minus(tiling.halo(DOWN)));
         let cell = |(row, column): (i64, i64)| {
-            let (down, across) = (e.bind(top.plus(row - tiling.halo(DOWN))), e.bind(left.plus(&own).plus(column)));
+            let (down, across) = (e.bind(top.plus(&own_row).plus(row)), e.bind(left.plus(&own).plus(column)));
             let is_swept = e.bind(self.spans[DOWN].holds(&down).and(self.spans[ACROSS].holds(&across)));
-            let is_stored = e.bind(own.plus(column).to(Type::U32).below(tiling.useful(ACROSS)).and(&is_swept));
-            let wide = [top.to(Type::I64).plus(row - tiling.halo(DOWN)), left.plus(&own).to(Type::I64).plus(column)];
+            let is_useful = |axis, at: Expr| at.to(Type::U32).below(tiling.useful(axis));
+            let is_stored = is_useful(ACROSS, own.plus(column)).and(is_useful(DOWN, own_row.plus(row)));
+            let is_stored = e.bind(is_stored.and(&is_swept));
+            let wide = [top.plus(&own_row).to(Type::I64).plus(row), left.plus(&own).to(Type::I64).plus(column)];
             Cell { down, across, wide, is_swept, is_stored }
         };
         let cells = tiling.patch().map(cell).collect();
@@ -239,7 +286,12 @@ impl Sweeper<'_> {
         let front = e.bind(group.to(Type::I32).times(&depth).plus(&self.spans[DEPTH].origin));
         let warp_mask = e.intrinsic(Intrinsic::WarpSize, Vec::new(), Type::U32).minus(1);
         let in_warp = e.bind(number.to(Type::U32).and(&warp_mask));
-        Lane { in_warp, warp_mask, cells, is_clear_of_sides, is_inside: false, front, depth, windows: Vec::new() }
+        let edges = (tiling.radii[DOWN] > 0).then(|| {
+            let count = tiling.levels * tiling.period() * 2 * tiling.team();
+            Edges { slots: shared_memory(e, self.element, count as u64), thread, tiling }
+        });
+        let (is_inside, windows, step) = Default::default();
+        Lane { in_warp, warp_mask, cells, is_clear_of_sides, is_inside, front, depth, windows, edges, step }
     }
 
     fn slide(&self, e: &mut Emitter, mut lane: Lane) {
@@ -248,7 +300,7 @@ impl Sweeper<'_> {
         let kept = [tiling.radii[DEPTH]].into_iter().chain((0..tiling.levels).map(|_| tiling.period() - 1));
         let saved: Vec<Vec<_>> = kept.map(|count| (0..count).map(|_| self.patch_of_variables(e)).collect()).collect();
         let first = e.bind(lane.front.minus(tiling.halo(DEPTH)));
-        let fetched: Vec<_> = (0..tiling.lead()).map(|_| [(); 2].map(|()| self.patch_of_variables(e))).collect();
+        let fetched: Vec<_> = (0..tiling.lead).map(|_| [(); 2].map(|()| self.patch_of_variables(e))).collect();
         (0..).zip(&fetched).for_each(|(at, into)| self.fetch(e, &lane, first.plus(at), into));
         let start = e.variable(&first);
         let end = e.bind(lane.front.plus(&lane.depth).plus(tiling.halo(DEPTH)));
@@ -256,7 +308,7 @@ impl Sweeper<'_> {
         let everywhere =
             |e: &mut Emitter, test: Expr| e.intrinsic(Intrinsic::WarpBallot, vec![test.negated()], Type::U64).equals(0);
         let meets_no_edge = |e: &mut Emitter, lane: &Lane| {
-            let reach = if is_flat { 0 } else { tiling.period() + tiling.lead() - 1 };
+            let reach = if is_flat { 0 } else { tiling.period() + tiling.lead - 1 };
             let ends = [start.minus(tiling.halo(DEPTH)), start.plus(reach)].map(|plane| self.spans[DEPTH].holds(plane));
             everywhere(e, lane.is_clear_of_sides.and(&ends[0]).and(&ends[1]).and(start.below(&end)))
         };
@@ -291,9 +343,11 @@ impl Sweeper<'_> {
         lane.windows = saved.iter().map(|window| window.iter().map(&mut values).collect()).collect();
         for (at, fetched) in (0..tiling.period()).zip(fetched.iter().cycle()) {
             let plane = e.bind(start.plus(at));
+            lane.step = at;
+            lane.edges.iter().for_each(|_| barrier(e));
             self.admit(e, lane, &plane, fetched);
             if self.source.rank > 1 {
-                self.fetch(e, lane, plane.plus(tiling.lead()), fetched);
+                self.fetch(e, lane, plane.plus(tiling.lead), fetched);
             }
             for level in 1..=tiling.levels {
                 self.advance(e, lane, level, plane.minus(level * tiling.radii[DEPTH]));
@@ -338,7 +392,7 @@ impl Sweeper<'_> {
             });
         }
         lane.windows[0].push(before);
-        lane.windows[1].push(now);
+        lane.push(e, 0, now);
     }
 
     /// Computes one more plane of a level, and stores it if that level is the last.
@@ -349,9 +403,19 @@ impl Sweeper<'_> {
         let is_own = plane.minus(&lane.front).to(Type::U32).below(lane.depth.to(Type::U32));
         let is_own = if lane.is_inside { is_own } else { is_own.and(self.spans[DEPTH].holds(&plane)) };
         let (mut borrowed, mut values) = (FxHashMap::default(), vec![Expr::zero(self.element); lane.cells.len()]);
-        for (at, (row, column)) in tiling.patch().enumerate().filter(|(_, (row, _))| tiling.reaches(level, *row)) {
+        let stage = &stages[below % stages.len()];
+        let needs_latest_edges = |offsets: [i64; 3]| offsets[DEPTH] == tiling.radii[DEPTH] && offsets[DOWN] != 0;
+        if stage.neighbours.values().any(|offsets| needs_latest_edges(on_axes(offsets, 0))) {
+            barrier(e);
+        }
+        for (at, (row, column)) in tiling.patch().enumerate() {
             let mut neighbour = |e: &mut Emitter, offsets: [i64; 3]| {
                 let (row, column) = (row + offsets[DOWN], column + offsets[ACROSS]);
+                if let Some(edges) = lane.edges.as_ref().filter(|_| !(0..tiling.rows).contains(&row)) {
+                    let step = lane.step + offsets[DEPTH] - tiling.radii[DEPTH];
+                    let threads = row.div_euclid(tiling.rows) * LANES + column;
+                    return edges.cell(e, level - 1, step, row < 0, threads).load();
+                }
                 let patch = &lane.windows[below + 1][(tiling.radii[DEPTH] + offsets[DEPTH]) as usize];
                 let own = &patch[(row * tiling.width + column.rem_euclid(tiling.width)) as usize];
                 let lanes = column.div_euclid(tiling.width);
@@ -364,7 +428,7 @@ impl Sweeper<'_> {
             };
             let cell = &lane.cells[at];
             let positions = [&plane, &cell.down, &cell.across];
-            let new = self.sweep(e, &stages[below % stages.len()], positions, lane.is_inside, &mut neighbour);
+            let new = self.sweep(e, stage, positions, lane.is_inside, &mut neighbour);
             let is_new = is_active.and(&cell.is_swept);
             values[at] = e.bind(if lane.is_inside { new } else { is_new.choose(new, &lane.windows[below][0][at]) });
             if level == tiling.levels {
@@ -373,7 +437,7 @@ impl Sweeper<'_> {
             }
         }
         if level < tiling.levels {
-            lane.windows[below + 2].push(values);
+            lane.push(e, level, values);
         }
     }
 

@@ -12,14 +12,23 @@ use std::{mem, slice};
 use steeple_ir::*;
 
 use self::kernel::Tiling;
-use self::pattern::{Return, TimeLoop};
+use self::pattern::{Return, Stage, TimeLoop};
 use crate::dependence::{COUNT_LAUNCHES, Facts, Library, Observers, has_loop, host_functions, site_of};
 use crate::emit::{Emitter, Operand, product};
+use crate::fusion::cost;
+use crate::parallel::element::dimensions;
+use crate::parallel::kernel::multiprocessors;
 use crate::{Options, Report, simplify};
 
 const NAME: &str = "time-tiling";
 /// The kernel counts positions in 32 bits.
 const MAX_SIZE: i64 = 1 << 30;
+/// For each multiprocessor, the cells of a large array, and of the least array of rank 3 that gains.
+const LARGE_SHARE: i64 = 1 << 14;
+const SOLID_SHARE: i64 = 1 << 17;
+/// The shortest side of a plane of rank 3 whose tiles are mostly inside it.
+const SOLID_SIDE: i64 = 64;
+const SOLID_COST: usize = 32;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
     let observers = Observers::of(program);
@@ -80,8 +89,12 @@ impl Pass<'_> {
             }
             found => found,
         };
+        let on_gpu = self.has_gpus && time_loop.as_ref().is_ok_and(suits_gpu);
+        if self.has_gpus && time_loop.is_ok() && !on_gpu {
+            self.report.note(site, "not tiled in time, because in rank 3 only a light sweep of one array gains");
+        }
         let time_loop = match time_loop {
-            Ok(time_loop) if (self.has_gpus || suits_host(&time_loop)) && self.options.permits(NAME) => time_loop,
+            Ok(time_loop) if (on_gpu || suits_host(&time_loop)) && self.options.permits(NAME) => time_loop,
             Err(Some(reason)) if self.has_gpus => {
                 self.report.note(site, format!("not tiled in time, because {reason}"));
                 return Block::new();
@@ -89,9 +102,11 @@ impl Pass<'_> {
             _ => return Block::new(),
         };
         self.has_changed = true;
-        if self.has_gpus {
-            let levels = Tiling::of(&time_loop).levels;
-            self.report.note(site, format!("tiled in time: {levels} sweeps in each pass over memory"));
+        if on_gpu {
+            let tiling = Tiling::of(&time_loop);
+            let more =
+                tiling.for_large_arrays(&time_loop).map_or(String::new(), |it| format!(", or {} if large", it.levels));
+            self.report.note(site, format!("tiled in time: {} sweeps in each pass over memory{more}", tiling.levels));
         }
         facts.e.nested(|e| {
             *count = e.bind(&*count);
@@ -100,7 +115,7 @@ impl Pass<'_> {
                 e.when(turn.equals(0), |e| {
                     let is_regular = conditions(e, &time_loop).into_iter().reduce(|all, condition| all.and(condition));
                     e.when(is_regular.unwrap_or(Expr::bool(true)), |e| {
-                        if self.has_gpus {
+                        if on_gpu {
                             self.take_over(e, &time_loop, site, count, &skipped);
                         }
                         if suits_host(&time_loop) {
@@ -120,23 +135,29 @@ impl Pass<'_> {
 
     /// Runs all turns but the last one or two, if it can, and sets `skipped` to how many.
     fn take_over(&self, e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, count: &Expr, skipped: &Place) {
-        let (per_turn, levels) = (time_loop.stages.len() as i64, Tiling::of(time_loop).levels);
+        let (per_turn, tiling) = (time_loop.stages.len() as i64, Tiling::of(time_loop));
         // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
-        let pairs = count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2);
-        let pairs = e.bind(if levels == 2 { pairs.and(-2) } else { pairs });
-        let cells = time_loop.stages[0].extents.iter().map(|extent| extent.to(Type::F64));
-        let updates = cells.fold(count.to(Type::F64), |product, extent| product.times(extent));
-        let is_on_gpu = e.runtime("steeple_tiles_in_time", vec![updates], Type::BOOL);
-        e.when(is_on_gpu.and(pairs.above(1)), |e| {
-            let passes = e.bind(pairs.over_up(levels).times(2));
+        let pairs = e.bind(count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2));
+        let extents = time_loop.stages[0].extents.iter().map(|extent| extent.to(Type::F64));
+        let cells = extents.fold(1.to(Type::F64), |product, extent| product.times(extent));
+        let share = cells.over(multiprocessors(e).at_least(1).to(Type::F64));
+        let args = vec![cells.times(count.to(Type::F64)), gains(time_loop, &share)];
+        let is_on_gpu = e.runtime("steeple_tiles_in_time", args, Type::BOOL);
+        let run_passes = |e: &mut Emitter, tiling: Tiling| {
+            let passes = e.bind(pairs.over_up(tiling.levels).times(2));
             e.counted(&passes, |e, pass| {
-                let share = pairs.minus(pass.times(levels / 2)).at_least(0).at_most(levels / 2);
-                kernel::emit(e, time_loop, site, pass.and(1).equals(1), share.times(2));
+                let share = pairs.minus(pass.times(tiling.levels / 2)).at_least(0).at_most(tiling.levels / 2);
+                kernel::emit(e, time_loop, tiling, site, pass.and(1).equals(1), share.times(2));
             });
-            e.assign(skipped, pairs.times(2).over(per_turn));
             if self.observers.counts {
                 e.runtime(COUNT_LAUNCHES, vec![pairs.times(2).minus(&passes)], Type::VOID);
             }
+        };
+        e.when(is_on_gpu.and(pairs.above(1)), |e| {
+            e.assign(skipped, pairs.times(2).over(per_turn));
+            let Some(deeper) = tiling.for_large_arrays(time_loop) else { return run_passes(e, tiling) };
+            let is_large = share.above(LARGE_SHARE.to(Type::F64));
+            e.branch(is_large, |e| run_passes(e, deeper), |e| run_passes(e, tiling));
         });
     }
 }
@@ -153,12 +174,21 @@ fn defer_sweeps(e: &mut Emitter, time_loop: &TimeLoop) {
     let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
     let radius = |axis: usize| offsets().map(|offsets| offsets[axis].abs()).max().unwrap_or(0);
     let reach = (0..extents.len()).fold(0.expr(), |reach, axis| reach.times(&extents[axis]).plus(radius(axis)));
-    let cell_bytes = e.size_of(e.deref(&time_loop.arrays[0].data).ty);
+    let cell_bytes = Expr::i64(time_loop.cell_bytes as i64);
     e.runtime("steeple_defer_sweeps", vec![product(extents), cell_bytes, reach], Type::VOID);
 }
 
-fn dimensions(e: &Emitter, view: &View, field: LayoutField) -> Vec<Expr> {
-    (0..view.rank).map(|dimension| view.dimension(e.types(), field, dimension)).collect()
+/// Half the work of a tile of rank 3 is overlap, and its planes fill the registers.
+fn suits_gpu(time_loop: &TimeLoop) -> bool {
+    let is_light = |stage: &Stage| !stage.reads_others && cost(&stage.parallel.body) <= SOLID_COST;
+    time_loop.arrays[0].rank < 3 || time_loop.stages.iter().all(is_light)
+}
+
+/// Whether tiling pays on a real GPU, each of whose multiprocessors has so many cells.
+fn gains(time_loop: &TimeLoop, share: &Expr) -> Expr {
+    let [_, down, across] = &time_loop.stages[0].extents[..] else { return Expr::bool(true) };
+    let least = if matches!(time_loop.way_back, Return::Copy(_)) { SOLID_SHARE / 8 } else { SOLID_SHARE };
+    share.above(least.to(Type::F64)).and(down.at_most(across).above(SOLID_SIDE - 1))
 }
 
 fn all_equal(left: Vec<Expr>, right: Vec<Expr>) -> impl Iterator<Item = Expr> {
@@ -167,7 +197,7 @@ fn all_equal(left: Vec<Expr>, right: Vec<Expr>) -> impl Iterator<Item = Expr> {
 
 /// What the kernel assumes, and no proof has been sought for.
 fn conditions(e: &Emitter, time_loop: &TimeLoop) -> Vec<Expr> {
-    let TimeLoop { arrays: [now, next], stages, way_back } = time_loop;
+    let TimeLoop { arrays: [now, next], stages, way_back, .. } = time_loop;
     let (sweep, sizes) = (&stages[0], dimensions(e, now, LayoutField::Size));
     let mut all = vec![now.data.differs(&next.data)];
     for field in [LayoutField::First, LayoutField::Size] {

@@ -20,6 +20,7 @@ const MAX_COST: usize = 64;
 pub struct TimeLoop {
     /// The whole arrays that the first sweep reads and writes.
     pub arrays: [View; 2],
+    pub cell_bytes: u64,
     /// The sweeps of one turn.
     pub stages: Vec<Stage>,
     pub way_back: Return,
@@ -40,6 +41,8 @@ pub struct Stage {
     /// Where each mention of the source array lies, from the cell that is written.
     pub neighbours: FxHashMap<Element, Vec<i64>>,
     pub reaches: Vec<Reach>,
+    /// It reads a third array.
+    pub reads_others: bool,
 }
 
 /// The positions that one mention of an array covers.
@@ -113,14 +116,9 @@ pub fn recognise(facts: &mut Facts, turn: Local, body: &Block) -> Result<TimeLoo
         }
         _ => Return::Exchange,
     };
-    // Two sweeps in a pass save less than the overlap of tiles costs, unless a copy goes too.
-    let is_wide = facts.e.types().size(facts.e.deref(&now.view.data).ty) == 8;
-    require(
-        now.view.rank < 3 || is_wide || matches!(way_back, Return::Copy(_)),
-        "32-bit cells of rank 3 gain nothing",
-    )?;
     check_turns_are_alike(facts, turn, body, &items, &others, [now, next])?;
-    Ok(TimeLoop { arrays: [now.view.clone(), next.view.clone()], stages, way_back })
+    let cell_bytes = facts.e.types().size(facts.e.deref(&now.view.data).ty);
+    Ok(TimeLoop { arrays: [now.view.clone(), next.view.clone()], cell_bytes, stages, way_back })
 }
 
 /// Every value but the two arrays' elements must be the same in each turn, and still be there at its end.
@@ -207,7 +205,8 @@ fn stage(facts: &Facts, item: &Item, source: Term, target: Term) -> Result<Stage
     }
     let extents = parallel.axes.iter().map(|axis| axis.extent.clone()).collect();
     let origin = reaches[0].spans.iter().map(|(start, _)| start.clone()).collect();
-    Ok(Stage { parallel: parallel.clone(), extents, origin, neighbours, reaches })
+    let reads_others = footprint.touches.iter().any(|touch| touch.identity != source && touch.identity != target);
+    Ok(Stage { parallel: parallel.clone(), extents, origin, neighbours, reaches, reads_others })
 }
 
 /// Whether the way to an array passes through an object other than its header.

@@ -45,6 +45,10 @@ impl Device for Cpu {
         Ok(RESIDENT_BLOCKS)
     }
 
+    fn multiprocessors(&self) -> u32 {
+        RESIDENT_BLOCKS
+    }
+
     fn trim(&self) -> Result<usize> {
         Ok(memory::free_host_bytes())
     }

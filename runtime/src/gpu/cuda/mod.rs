@@ -112,6 +112,10 @@ impl Cuda {
 }
 
 impl Graphs for Cuda {
+    fn can_start_early(&self, function: Handle) -> Called<bool> {
+        graph::can_start_early(raw(function))
+    }
+
     unsafe fn build(&self, calls: &[&KernelCall]) -> Called<Handle> {
         unsafe { graph::chain(calls) }.map(|graph| Handle(graph as usize))
     }

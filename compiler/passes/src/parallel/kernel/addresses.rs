@@ -15,7 +15,7 @@ use crate::emit::{Emitter, Operand};
 use crate::parallel::hoist::Region;
 
 /// The widest load, in bytes.
-const WIDEST: u64 = 16;
+pub const WIDEST: u64 = 16;
 /// A 32-bit offset is an offset within these many elements of a region's pointer, less a literal that is no larger.
 const NEAR: i64 = (1 << 30) - 1;
 

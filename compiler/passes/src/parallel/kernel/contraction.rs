@@ -126,9 +126,10 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, plan: &Plan) {
         let threads = [warp.over(2).times(4).plus(lane.over(8)), warp.modulo(2).times(8).plus(lane.modulo(8))];
         let run = plan.staged.iter().map(padding).min().unwrap_or(1);
         let shares = [0, 1].map(|side| Share::new(e, threads[side].clone(), plan.rectangle[side], run));
-        let mut cells = Vec::new();
-        for row in 0..plan.rectangle[0] as usize {
-            for column in 0..plan.rectangle[1] as usize {
+        let ([rows, columns], mut cells) = (plan.rectangle.map(|count| count as usize), Vec::new());
+        for column in 0..columns {
+            // Down one column and up the next, so that each operation reuses an operand of the one before.
+            for row in (0..rows).map(|row| if column % 2 == 0 { row } else { rows - 1 - row }) {
                 let at = [tile.rows.clamped(&shares[0].steps(row)), tile.columns.clamped(&shares[1].steps(column))];
                 let mut iteration = Iteration::new(e, axes, &tile.positions(&at[0], &at[1]));
                 iteration.emit(e, &body[..plan.at]);

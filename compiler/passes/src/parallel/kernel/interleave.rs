@@ -6,20 +6,46 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use rustc_hash::FxHashSet;
-use steeple_ir::visit::{Node, NodeMut, walk_locals};
+use steeple_ir::visit::{Node, NodeMut, walk_locals, walk_nodes, walk_stmts_mut};
 use steeple_ir::*;
 
-use super::statements::{assigned_outside, halts};
-use super::survey::{Survey, Use};
+use super::keep_loads_above;
+use super::linear::Linear;
+use super::statements::{assigned_outside, block_may_leave, halts, has_loops};
+use super::survey::{Access, Survey, Use};
 use crate::emit::{Emitter, Operand};
 
 /// The most operations in a body that is worth copying, once its short loops are unrolled.
 const SHORT_BODY: i64 = 300;
+const LIGHT_TURN: i64 = 24;
 /// The largest value that is loaded ahead of the statement that uses it.
 const LOADED_BYTES: u64 = 32;
 
 pub fn is_possible(survey: &Survey, parallel: &Parallel) -> bool {
     !(survey.is_partial || survey.communicates) && unrolled_size(&parallel.body) <= SHORT_BODY
+}
+
+/// Whether iterations gain by taking the turns of their inner loops together, as in a convolution: the loops are light
+/// and have invariant counts, and their loads are each either common to all iterations or along the threads.
+pub fn shares_turns(survey: &Survey, parallel: &Parallel) -> bool {
+    let mut is_regular = !(survey.is_partial || survey.communicates) && parallel.start.is_empty();
+    let mut one_turn = parallel.body.clone();
+    walk_stmts_mut(&mut one_turn, &mut |stmt| match stmt {
+        Stmt::Counted { position, count, body, .. } if count.as_int().is_none() => {
+            is_regular &= survey.extents.contains_key(position) && !block_may_leave(body);
+            is_regular &= has_loops(body) || unrolled_size(body) <= LIGHT_TURN;
+            *count = 1.expr();
+        }
+        _ => {}
+    });
+    let inside = || survey.accesses.iter().filter(|access| !access.loops.is_empty());
+    let has_offset = |access: &Access, test: &dyn Fn(&Linear) -> bool| access.address.offset.as_ref().is_some_and(test);
+    let is_common = |access: &Access| has_offset(access, &|at| at.terms.keys().all(|it| access.loops.contains(it)));
+    let across = parallel.axes[parallel.axes.len() - 1].position;
+    is_regular
+        && unrolled_size(&one_turn) <= SHORT_BODY / 3
+        && inside().any(is_common)
+        && inside().all(|access| is_common(access) || has_offset(access, &|at| at.is_contiguous_in(across)))
 }
 
 /// Counts statements and operations. An address counts for little, since the copies share most of it.
@@ -85,6 +111,7 @@ pub fn run_at(e: &mut Emitter, parallel: &Parallel, positions: &[Vec<Expr>]) {
     run(e, &parallel.body, &mut iterations);
 }
 
+/// The body must be one that `is_possible` or `shares_turns` accepts.
 pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
     let body = e.nested(|e| {
         for mut stmt in body.iter().cloned() {
@@ -94,7 +121,13 @@ pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
     });
     let mut shared = assigned_outside(&body);
     shared.retain(|local| !iterations.iter().all(|iteration| iteration.names.locals.contains_key(local)));
+    let mut has_loose_loads = false;
     for step in steps(&body, &shared) {
+        if has_loose_loads && may_branch_late(e.types(), step) {
+            keep_loads_above(e);
+            has_loose_loads = false;
+        }
+        has_loose_loads |= loads(step) > 0;
         if let [Stmt::If { condition, then, otherwise }] = step
             && otherwise.is_empty()
             && halts(then)
@@ -103,6 +136,13 @@ pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
             continue;
         }
         let changed = BTreeSet::from_iter(assigned_outside(step).intersection(&shared).copied());
+        if let [Stmt::Counted { position, count, body, .. }] = step
+            && count.as_int().is_none()
+            && iterations.len() > 1
+        {
+            loop_together(e, *position, count, body, iterations);
+            continue;
+        }
         for iteration in &mut *iterations {
             let Some(is_repeated) = iteration.is_repeated.clone() else {
                 iteration.emit(e, step);
@@ -113,6 +153,54 @@ pub fn run(e: &mut Emitter, body: &[Stmt], iterations: &mut [Iteration]) {
             saved.iter().for_each(|(old, place)| e.assign(place, is_repeated.choose(old, place)));
         }
     }
+}
+
+fn loads(block: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk_nodes(block, &mut |node| {
+        count += usize::from(
+            matches!(node, Node::Expr(Expr { kind: ExprKind::Load(place), .. }) if place.root_local().is_none()),
+        );
+    });
+    count
+}
+
+/// Whether most loads are under conditions, and so would be made for one iteration after another all the same.
+pub fn is_mostly_guarded(body: &[Stmt]) -> bool {
+    let (mut guarded, mut plain) = (0, 0);
+    for stmt in body {
+        match stmt {
+            Stmt::If { then, .. } if halts(then) => {}
+            Stmt::If { then, otherwise, .. } => guarded += loads(then).max(loads(otherwise)),
+            _ => plain += loads(slice::from_ref(stmt)),
+        }
+    }
+    guarded > 2 * plain
+}
+
+/// Whether it has an operation with a slow path, which LLVM does not see, and which no load would be moved above.
+fn may_branch_late(types: &Types, block: &[Stmt]) -> bool {
+    let mut found = false;
+    walk_nodes(block, &mut |node| {
+        found |= match node {
+            Node::Expr(Expr { kind: ExprKind::Binary(BinaryOp::Div, ..), ty }) => {
+                matches!(types.kind(*ty), TypeKind::Real { .. })
+            }
+            Node::Expr(Expr { kind: ExprKind::Math(..), .. }) => true,
+            _ => false,
+        };
+    });
+    found
+}
+
+fn loop_together(e: &mut Emitter, position: Local, count: &Expr, body: &[Stmt], iterations: &mut [Iteration]) {
+    let turns = e.declare(Type::I64);
+    iterations[0].emit(e, &[Stmt::Assign(turns.clone(), count.clone())]);
+    e.counted(turns, |e, turn| {
+        let (turn, mut iterations) = (e.define(turn), iterations.to_vec());
+        iterations.iter_mut().for_each(|iteration| _ = iteration.names.locals.insert(position, turn));
+        run(e, body, &mut iterations);
+    });
 }
 
 /// One branch for all iterations, since LLVM would move each one's loads down past the checks of the others.

@@ -8,6 +8,7 @@ use crate::parallel::outline::Closure;
 
 const WAIT: i64 = 1;
 const UNCOUNTED: i64 = 2;
+const CONTAINED: i64 = 4;
 
 const MAX_BLOCK_DEPTH: i64 = 64;
 /// Along x the limit is on threads, which AMD counts in 32 bits. Along y and z it is on blocks.
@@ -28,6 +29,9 @@ impl Builder<'_> {
         let [regions, region_count] = self.captures.describe(e, kernel, self.narrowed);
         let shape = Expr::zero(e.program.types.array(Type::U32, 3));
         let flags = self.captures.reaches_host.choose(WAIT, 0).or(if counted { 0 } else { UNCOUNTED });
+        let is_contained =
+            self.captures.is_contained && !self.may_run_foreign_code() && self.options.may_permit("overlapped-copies");
+        let flags = flags.or(if is_contained { CONTAINED } else { 0 });
         let fields = vec![
             ("kernel", kernel.handle()),
             ("params", e.address(&params)),

@@ -12,7 +12,7 @@ use crate::parallel::parts::{Parts, unflatten, values};
 /// A thread should have this many bytes on their way from memory, or to it.
 const BYTES_IN_FLIGHT: u64 = 16;
 /// The most nodes in a body that does little but store.
-const FILL: usize = 40;
+pub const FILL: usize = 40;
 /// A smaller loop needs all the threads that it can get.
 const LEAST_BATCHED: i64 = 1 << 18;
 const LONG_ROW: i64 = 128;
@@ -29,7 +29,7 @@ pub fn wanted_batch(e: &Emitter, survey: &Survey, parallel: &Parallel) -> i64 {
     }
 }
 
-pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
+pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, fits_block: bool) {
     let parts = &builder.parts;
     let GpuAttributes { block_size, iterations_per_thread, .. } = &parts.parallel.gpu;
     // Code that chooses its block size or knows of its threads expects iterations in row order along x.
@@ -50,7 +50,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
             coordinates.push(e.bind(e.member(&origin, axis).plus(number)));
             is_inside = is_inside.and(coordinates[axis].below(extent));
         }
-        e.when(is_inside, |e| {
+        let inside = e.nested(|e| {
             parts.run_task(e, |e| match iterations_per_thread {
                 Some((count, is_cyclic)) => e.counted(count, |e, turn| {
                     let thread = &coordinates[0];
@@ -69,8 +69,13 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64) {
                 }
             });
         });
+        // With no test, the assembler sees that a warp's lanes stay together.
+        if parts.parallel.gpu.is_scheduled { e.extend(inside) } else { e.when(is_inside, |e| e.extend(inside)) }
     });
-    let (kernel, threads) = builder.outline(e, &body);
+    let (kernel, mut threads) = builder.outline(e, &body);
+    if fits_block {
+        threads = e.runtime("steeple_fit_block", vec![kernel.handle(), product(&extents)], Type::I64);
+    }
     let extents = [0, 1, 2].map(|axis| extents.get(axis).cloned().unwrap_or(1.expr()));
     // Inner loops find more in the cache when a block is square; memory prefers long rows.
     builder.row_threads = if batch.is_none() && has_loops(&builder.parts.parallel.body) { WARP } else { LONG_ROW };

@@ -6,6 +6,7 @@ mod addresses;
 mod checks;
 mod contraction;
 pub(super) mod counters;
+mod early_start;
 mod end_checks;
 pub(super) mod interleave;
 mod lanes;
@@ -13,13 +14,15 @@ mod launch;
 pub(super) mod launch_test;
 pub(super) mod linear;
 mod map;
+mod packets;
 mod reduce;
 mod scan;
-pub(super) mod statements;
-mod stride;
+pub mod statements;
+pub mod stride;
 pub(super) mod survey;
 mod tile;
 mod transposed;
+pub mod tree;
 mod versions;
 
 use std::path::Path;
@@ -70,6 +73,7 @@ struct Builder<'a> {
     resident_blocks: Option<u32>,
     /// How many of a block's threads lie along x, if the launch has rows.
     row_threads: i64,
+    options: &'a Options,
 }
 
 /// What all kernels of one loop share.
@@ -133,8 +137,9 @@ impl Context<'_> {
             threads: parallel.gpu.block_size.clone().or(default_size),
             grid_origin: self.grid_origin,
             team_size: None,
-            resident_blocks: None,
+            resident_blocks: parallel.gpu.resident_blocks,
             row_threads: WARP,
+            options: self.options,
         }
     }
 }
@@ -152,6 +157,11 @@ impl Builder<'_> {
         size.filter(|size| (1..=MAX_THREADS).contains(size)).or(self.team_size)
     }
 
+    /// Which may use memory as it likes, and counts as knowing its threads.
+    fn may_run_foreign_code(&self) -> bool {
+        self.captures.effects.knows_threads && !self.parts.parallel.gpu.is_scheduled
+    }
+
     /// Returns the kernel and its block size.
     fn outline(&self, e: &mut Emitter, body: &Block) -> (Closure, Expr) {
         let cooperative = self.team_size.is_some() || self.parts.has_state() || self.captures.effects.cooperative;
@@ -161,11 +171,20 @@ impl Builder<'_> {
             cooperative,
         });
         let function = Function::new(&self.name, self.parts.parallel.origin, linkage);
-        let kernel = Closure::new(e, function, body, &[self.grid_origin], &[]);
+        let mut body = body.clone();
+        if !self.may_run_foreign_code() {
+            early_start::allow(e.types(), self.options, &mut body);
+        }
+        let kernel = Closure::new(e, function, &body, &[self.grid_origin], &[]);
         let threads = self.threads.clone();
         let threads = threads.unwrap_or_else(|| e.runtime("steeple_plan", vec![kernel.handle()], Type::I64));
         (kernel, threads)
     }
+}
+
+/// Those of `here`, or none if it is the host.
+pub fn multiprocessors(e: &mut Emitter) -> Expr {
+    e.runtime("steeple_multiprocessors", Vec::new(), Type::I64)
 }
 
 /// As many blocks as run at once, but no more than `wanted`, and at least one.
@@ -202,10 +221,10 @@ impl Scratch {
 }
 
 /// Where a thread is along one axis of the grid, as `U32`s.
-struct Thread {
-    index: Expr,
-    block: Expr,
-    block_size: Expr,
+pub struct Thread {
+    pub index: Expr,
+    pub block: Expr,
+    pub block_size: Expr,
 }
 
 impl Thread {
@@ -225,11 +244,15 @@ fn ask(e: &mut Emitter, query: Intrinsic, axis: usize) -> Expr {
     e.intrinsic(query, vec![Expr::i64(axis as i64)], Type::U32)
 }
 
-fn barrier(e: &mut Emitter) {
+pub fn barrier(e: &mut Emitter) {
     e.intrinsic(Intrinsic::Barrier, Vec::new(), Type::VOID);
 }
 
-fn shared_memory(e: &mut Emitter, element: Type, count: u64) -> Expr {
+pub fn keep_loads_above(e: &mut Emitter) {
+    e.intrinsic(Intrinsic::KeepLoadsAbove, Vec::new(), Type::VOID);
+}
+
+pub fn shared_memory(e: &mut Emitter, element: Type, count: u64) -> Expr {
     let pointer = e.reference(element);
     e.intrinsic(Intrinsic::SharedMemory, vec![Expr::i64(count as i64)], pointer)
 }
@@ -237,8 +260,7 @@ fn shared_memory(e: &mut Emitter, element: Type, count: u64) -> Expr {
 /// Replaces a variable with that of the warp's lane of this `U32` number.
 fn shuffle(e: &mut Emitter, place: &Place, lane: &Expr) {
     let members = match e.types().kind(place.ty) {
-        TypeKind::Array { len, .. } => len as usize,
-        TypeKind::Struct(_) | TypeKind::Void => e.types().fields(place.ty).len(),
+        TypeKind::Array { .. } | TypeKind::Struct(_) | TypeKind::Void => e.types().member_count(place.ty),
         _ => {
             let moved = e.intrinsic(Intrinsic::WarpShuffle, vec![place.expr(), lane.clone()], place.ty);
             return e.assign(place, moved);

@@ -7,21 +7,15 @@
 use steeple_ir::*;
 
 use super::interleave::streamed_bytes;
-use super::statements::holds_pointers;
 use super::stride::Stride;
 use super::survey::{Survey, Use};
+use super::tree::Tree;
 use super::{
-    Builder, MAX_THREADS, PLANNED_THREADS, Scratch, Thread, WARP, ask, barrier, resident_blocks, shared_memory, shuffle,
+    Builder, MAX_THREADS, PLANNED_THREADS, Scratch, Thread, WARP, ask, barrier, resident_blocks, shared_memory,
 };
 use crate::emit::{Emitter, Operand};
 use crate::parallel::outline::Closure;
 use crate::parallel::parts::Parts;
-
-/// The shared memory that the folding takes, leaving the rest to the loop's body.
-const SHARED_BYTES: u64 = 12 * 1024;
-
-/// The largest state that passes between lanes.
-const SHUFFLED_BYTES: u64 = 64;
 
 /// How many times the resident blocks a loop that updates arrays must need to get more, and how many it may get.
 const SHORT_LIVED_WAVES: [i64; 2] = [8, 32];
@@ -58,27 +52,22 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
     let is_awaited = parts.parallel.conclusion.is_empty();
     let mailbox = e.runtime("steeple_mailbox", vec![e.size_of(parts.state)], pointer);
     let folds_later = mostly_updates.then(|| e.variable(Expr::bool(false)));
-    let conclude = |e: &mut Emitter, tree: &Tree, blocks: &Expr| {
+    let conclude = |e: &mut Emitter, parts: &Parts, tree: &Tree, blocks: &Expr| {
         let partials = scratch.partials(e);
-        let (state, block) = (tree.parts.identity(e), e.variable(&tree.thread.index));
-        e.repeat_while(block.below(blocks), |e| {
-            tree.parts.combine(e, &state, &e.at(&partials, &block));
-            e.assign(&block, block.plus(&tree.thread.block_size));
-        });
-        tree.fold(e, &state);
+        tree.fold_stored(e, &partials, blocks);
         e.when(tree.thread.index.equals(0), |e| {
-            let total = e.at(&tree.slots, 0);
-            if is_awaited { e.assign(&e.deref(&mailbox), &total) } else { tree.parts.deliver(e, &total) }
+            let total = tree.total(e);
+            if is_awaited { e.assign(&e.deref(&mailbox), &total) } else { parts.deliver(e, &total) }
         });
     };
     let body = e.nested(|e| {
         let (thread, blocks, state) = run_thread(e, builder, batch);
-        let (state, tree) = (e.variable(state), Tree::new(e, builder, &thread));
+        let (state, tree) = (e.variable(state), tree_for(e, builder, &thread));
         let (partials, tickets) = (scratch.partials(e), scratch.base.to(e.reference(Type::U32)));
         let is_last = shared_memory(e, Type::BOOL, 1);
 
         tree.fold(e, &state);
-        e.when(thread.index.equals(0), |e| e.assign(&e.at(&partials, &thread.block), e.at(&tree.slots, 0)));
+        e.when(thread.index.equals(0), |e| e.assign(&e.at(&partials, &thread.block), tree.total(e)));
         e.when(folds_later.as_ref().map_or(Expr::bool(true), |later| later.negated()), |e| {
             e.when(thread.index.equals(0), |e| {
                 e.intrinsic(Intrinsic::Fence, Vec::new(), Type::VOID);
@@ -89,7 +78,7 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
             });
             barrier(e);
             e.when(e.deref(&is_last), |e| {
-                conclude(e, &tree, &blocks);
+                conclude(e, &builder.parts, &tree, &blocks);
                 e.when(thread.index.equals(0), |e| e.assign(&e.deref(&tickets), 0));
             });
         });
@@ -107,8 +96,8 @@ pub(super) fn run(e: &mut Emitter, builder: &mut Builder, batch: i64, mostly_upd
         builder.cooperate(MAX_THREADS.into());
         let body = e.nested(|e| {
             let thread = Thread::query(e, 0);
-            let tree = Tree::new(e, builder, &thread);
-            conclude(e, &tree, &blocks.to(Type::U32));
+            let tree = tree_for(e, builder, &thread);
+            conclude(e, &builder.parts, &tree, &blocks.to(Type::U32));
         });
         let (kernel, threads) = builder.outline(e, &body);
         e.when(folds_later, |e| builder.launch(e, &kernel, [threads.clone(), 1.expr(), 1.expr()], &threads, false));
@@ -136,62 +125,8 @@ fn outline(e: &mut Emitter, builder: &Builder, body: &Block) -> (Closure, Expr, 
     (kernel, threads, blocks)
 }
 
-/// Folds a value from each thread of a block of any size, in shared memory.
-struct Tree<'a> {
-    parts: &'a Parts<'a>,
-    thread: &'a Thread,
-    slots: Expr,
-    capacity: u64,
-    /// The most warps in a block, if it has only whole ones and the state can pass between lanes.
-    warps: Option<u32>,
-}
-
-impl<'a> Tree<'a> {
-    fn new(e: &mut Emitter, builder: &'a Builder, thread: &'a Thread) -> Tree<'a> {
-        let (parts, most_threads) = (&builder.parts, builder.launch_bound().unwrap_or(MAX_THREADS));
-        let capacity = (SHARED_BYTES / e.types().size(parts.state).max(1)).clamp(1, most_threads.into());
-        let has_whole_warps = builder.team_size.is_some()
-            || builder.threads.as_ref().and_then(Expr::as_int).is_some_and(|size| size % WARP == 0);
-        let can_shuffle = e.types().size(parts.state) <= SHUFFLED_BYTES && !holds_pointers(e.types(), parts.state);
-        let warps = (has_whole_warps && can_shuffle).then(|| most_threads / WARP as u32);
-        Tree { parts, thread, slots: shared_memory(e, parts.state, capacity), capacity, warps }
-    }
-
-    /// Gives the first of each so many lanes the fold of their states.
-    fn fold_lanes(&self, e: &mut Emitter, state: &Place, lanes: u32) {
-        let warp = e.intrinsic(Intrinsic::WarpSize, Vec::new(), Type::U32);
-        for round in (0..lanes.ilog2()).rev() {
-            let other = e.variable(state);
-            shuffle(e, &other, &self.thread.index.modulo(&warp).op(BinaryOp::Xor, 1 << round));
-            self.parts.combine(e, state, &other);
-        }
-    }
-
-    /// Leaves the result in the first slot.
-    fn fold(&self, e: &mut Emitter, state: &Place) {
-        let Thread { index, block_size, .. } = self.thread;
-        let own = e.at(&self.slots, index);
-        if let Some(warps) = self.warps {
-            self.fold_lanes(e, state, WARP as u32);
-            e.when(index.modulo(WARP).equals(0), |e| e.assign(&e.at(&self.slots, index.over(WARP)), state));
-            barrier(e);
-            return e.when(index.below(WARP), |e| {
-                let total = self.parts.identity(e);
-                e.when(index.below(block_size.over(WARP)), |e| e.assign(&total, &own));
-                self.fold_lanes(e, &total, warps.next_power_of_two());
-                e.when(index.equals(0), |e| e.assign(&own, &total));
-            });
-        }
-        // Each round halves the values that are left. Where slots are scarce, it takes as many as there are slots.
-        let left = e.variable(block_size);
-        e.repeat_while(left.above(1), |e| {
-            let senders = e.bind(left.over(2).at_most(self.capacity as i64));
-            e.assign(&left, left.minus(&senders));
-            e.when(index.minus(&left).below(&senders), |e| e.assign(&e.at(&self.slots, index.minus(&left)), state));
-            barrier(e);
-            e.when(index.below(&senders), |e| self.parts.combine(e, state, &own));
-            barrier(e);
-        });
-        e.when(index.equals(0), |e| e.assign(&own, state));
-    }
+fn tree_for<'a>(e: &mut Emitter, builder: &'a Builder, thread: &'a Thread) -> Tree<'a> {
+    let has_whole_warps = builder.team_size.is_some()
+        || builder.threads.as_ref().and_then(Expr::as_int).is_some_and(|size| size % WARP == 0);
+    Tree::new(e, &builder.parts, thread, builder.launch_bound().unwrap_or(MAX_THREADS), has_whole_warps)
 }

@@ -3,18 +3,14 @@
 use std::{mem, slice};
 
 use rustc_hash::FxHashSet;
-use steeple_ir::visit::{NodeMut, Role, any_stmt, walk_nodes, walk_stmts, walk_stmts_mut};
+use steeple_ir::visit::{NodeMut, Role, any_stmt, own_labels, walk_nodes, walk_stmts, walk_stmts_mut};
 use steeple_ir::*;
 
 use crate::emit::Emitter;
-use crate::parallel::access::{Definitions, contains};
+use crate::parallel::access::Definitions;
 use crate::parallel::outline::free_locals;
 use crate::parallel::serial;
 use crate::simplify;
-
-pub fn holds_pointers(types: &Types, ty: Type) -> bool {
-    contains(types, ty, &|ty| types.pointee(ty).is_some())
-}
 
 /// The number of expressions and places.
 pub fn size(block: &[Stmt]) -> usize {
@@ -33,12 +29,8 @@ pub fn halts(block: &[Stmt]) -> bool {
 }
 
 pub fn breaks_out(block: &[Stmt]) -> bool {
-    let (mut labels, mut found) = (FxHashSet::default(), false);
-    walk_stmts(block, &mut |stmt| match stmt {
-        Stmt::Break(label) => found |= !labels.contains(label),
-        _ => labels.extend(stmt.label().copied()),
-    });
-    found
+    let own = own_labels(block);
+    any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Break(label) if !own.contains(label)))
 }
 
 /// Whether control may fail to reach the end.

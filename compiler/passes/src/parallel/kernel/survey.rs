@@ -7,9 +7,9 @@ use steeple_ir::visit::{Node, walk_nodes};
 use steeple_ir::*;
 
 use super::linear::Linear;
-use super::statements::{block_may_leave, halts, holds_pointers, may_leave};
+use super::statements::{block_may_leave, halts, may_leave};
 use crate::emit::Operand;
-use crate::parallel::access::Definitions;
+use crate::parallel::access::{Definitions, holds_pointers};
 use crate::parallel::capture::Captures;
 
 /// An element of a region, or a part of one.

@@ -7,13 +7,15 @@ use super::launch_test::LaunchTest;
 use super::statements::{serialised, simplify_body};
 use super::survey::{Survey, Use};
 use super::{
-    Context, addresses, checks, contraction, counters, end_checks, interleave, lanes, map, reduce, scan, transposed,
+    Context, addresses, checks, contraction, counters, end_checks, interleave, lanes, map, packets, reduce, scan,
+    transposed,
 };
 use crate::emit::Emitter;
 
 /// Outside inner loops, so few comparisons cost no time, and so few multiplications.
 const FEW_CHECKS: usize = 4;
 const FEW_OFFSETS: usize = 12;
+const SHARING_ITERATIONS: i64 = 8;
 
 /// A loop as one kernel is to run it.
 struct Version {
@@ -161,6 +163,7 @@ enum Plan {
     Contraction(contraction::Plan),
     Transposed(transposed::Plan),
     Lanes(lanes::Plan),
+    Packets(packets::Plan),
 }
 
 impl Special {
@@ -178,6 +181,8 @@ impl Special {
             (Plan::Contraction(plan), "contraction-tiles", "the inner loop works on block and register tiles")
         } else if can_tile && let Some(plan) = transposed::plan(e, survey, regions, parallel) {
             (Plan::Transposed(plan), "transposed-tiles", "transposed loads go through tiles in shared memory")
+        } else if let Some(plan) = packets::plan(e, survey, parallel, total) {
+            (Plan::Packets(plan), "packets", "short elements move in packets, if they are aligned and have no gaps")
         } else {
             let plan = lanes::plan_serial(e, &proven.survey, regions, &proven.parallel, total)?;
             version = Version::new(e, context, proven.parallel.clone(), "lanes");
@@ -191,6 +196,7 @@ impl Special {
             Plan::Counters(counters::Plan { test, .. })
             | Plan::Contraction(contraction::Plan { test, .. })
             | Plan::Lanes(lanes::Plan { test, .. })
+            | Plan::Packets(packets::Plan { test, .. })
             | Plan::Transposed(transposed::Plan { test, .. }) => test,
         }
     }
@@ -207,6 +213,15 @@ impl Special {
                 transposed::run(e, builder, plan);
             }
             Plan::Lanes(plan) => return run_lanes(e, context, version, plan),
+            Plan::Packets(plan) => {
+                let parallel = packets::pack(e, plan, &version.survey, &version.parallel, &context.total);
+                let builder = &mut context.builder(e, &parallel, "packed");
+                if builder.parts.has_state() {
+                    reduce::run(e, builder, 1, false)
+                } else {
+                    map::run(e, builder, 1, false)
+                }
+            }
             Plan::Counters(plan) => {
                 let wanted = reduce::wanted_batch(e, &version.survey, None);
                 let batch = batch(context, &mut version, wanted);
@@ -248,6 +263,7 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
     version.parallel = serialised(e, version.parallel);
     let wanted = match () {
         () if !is_favoured || version.parallel.scan.is_some() => 1,
+        () if !version.parallel.reductions.is_empty() && interleave::is_mostly_guarded(&version.parallel.body) => 1,
         () if !version.parallel.reductions.is_empty() => {
             let stated = version.parallel.gpu.block_size.as_ref().and_then(Expr::as_int);
             reduce::wanted_batch(e, &version.survey, stated.or(context.options.default_block_size.map(i64::from)))
@@ -255,15 +271,26 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
         () if is_free => map::wanted_batch(e, &version.survey, &version.parallel),
         () => 1,
     };
-    let batch = batch(context, &mut version, wanted);
+    let shares_turns = is_favoured
+        && is_free
+        && version.parallel.reductions.is_empty()
+        && !interleave::is_possible(&version.survey, &version.parallel)
+        && interleave::shares_turns(&version.survey, &version.parallel)
+        && version.permits(context, "shared-turns", "each thread runs the inner loops of several iterations together");
+    let batch = if shares_turns { SHARING_ITERATIONS } else { batch(context, &mut version, wanted) };
     let mostly_updates = batch > 1 && reduce::mostly_updates(e, &version.survey);
+    let fits_block = is_free
+        && version.parallel.reductions.is_empty()
+        && version.survey.has_loops
+        && context.options.default_block_size.is_none()
+        && version.permits(context, "fitted-blocks", "the launch fits the block size to the loop and its registers");
     context.notes.extend(version.notes);
 
     let builder = &mut context.builder(e, &version.parallel, version.suffix);
     match &version.parallel.scan {
         Some(fold) => scan::run(e, builder, fold),
         None if builder.parts.has_state() => reduce::run(e, builder, batch, mostly_updates),
-        None => map::run(e, builder, batch),
+        None => map::run(e, builder, batch, fits_block),
     }
 }
 
@@ -276,5 +303,5 @@ fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &la
     builder.threads = Some(threads);
     // Left to itself, ptxas saves registers by making a batch's loads wait for each other.
     builder.resident_blocks = Some(2);
-    if builder.parts.has_state() { reduce::run(e, builder, 1, false) } else { map::run(e, builder, 1) }
+    if builder.parts.has_state() { reduce::run(e, builder, 1, false) } else { map::run(e, builder, 1, false) }
 }

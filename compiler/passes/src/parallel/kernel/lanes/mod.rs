@@ -16,9 +16,10 @@ use steeple_ir::*;
 use self::split::Split;
 use super::WARP;
 use super::launch_test::LaunchTest;
-use super::statements::{assigned_outside, breaks_out, has_effects, has_loops, holds_pointers};
+use super::statements::{assigned_outside, breaks_out, has_effects, has_loops};
 use super::survey::Survey;
 use crate::emit::{Emitter, Operand, product};
+use crate::parallel::access::holds_pointers;
 use crate::parallel::hoist::Region;
 
 pub use self::group::spread;

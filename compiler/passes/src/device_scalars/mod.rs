@@ -4,6 +4,9 @@
 //! conclusion of the reduction before them, and later loops read the cell, so the host waits for neither. A reduction
 //! is left alone if the host needs anything that comes of it before the serial loop ends.
 
+mod relay;
+mod reorder;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, slice};
 
@@ -14,7 +17,7 @@ use crate::dependence::{
     Facts, Item, Library, Observers, Variable, has_loop, host_functions, is_self_contained, site_of,
 };
 use crate::emit::{Emitter, Operand};
-use crate::parallel::access::{Root, contains};
+use crate::parallel::access::{Root, holds_pointers};
 use crate::{Options, Report};
 
 const NAME: &str = "device-scalars";
@@ -40,6 +43,10 @@ pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
 
 fn reduces(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Parallel(parallel) if !parallel.reductions.is_empty())
+}
+
+fn reductions(items: &[Item]) -> BTreeSet<usize> {
+    (0..items.len()).filter(|&at| reduces(&items[at].stmt)).collect()
 }
 
 /// A `break` names a block around its loop, which is often all that the block holds.
@@ -87,8 +94,11 @@ impl Pass<'_> {
 
     /// Returns what must precede and follow the loop.
     fn serial_loop(&mut self, facts: &mut Facts, body: &mut Block) -> (Block, Block) {
-        let items: Vec<_> = mem::take(body).into_iter().map(|stmt| facts.item(stmt)).collect();
-        let mut kept: BTreeSet<_> = (0..items.len()).filter(|&at| reduces(&items[at].stmt)).collect();
+        let mut items: Vec<_> = mem::take(body).into_iter().map(|stmt| facts.item(stmt)).collect();
+        if self.options.may_permit(NAME) {
+            reorder::run(facts, &mut items);
+        }
+        let mut kept = reductions(&items);
         let (sources, owners) = loop {
             let sources = sources(&items, &kept);
             match assign_statements(facts, &items, &kept, &sources) {
@@ -106,8 +116,13 @@ impl Pass<'_> {
             return Default::default();
         }
         kept.iter().for_each(|&at| self.note(&items[at], "its result stays on the device, so the host does not wait"));
+        let mut chains = relay::chains(facts.e, &items, &kept, &sources);
+        chains.retain(|_| self.options.permits(relay::NAME));
+        for &sender in chains.iter().flat_map(|chain| &chain[..chain.len() - 1]) {
+            self.note(&items[sender], "if it is small, the loop that needs its result folds the blocks' results");
+        }
         let mut stmts: Block = items.into_iter().map(|item| item.stmt).collect();
-        let edges = rewrite(facts.e, &mut stmts, &kept, &sources, &owners);
+        let edges = rewrite(facts.e, &mut stmts, &kept, &sources, &owners, &chains);
         *body = stmts;
         edges
     }
@@ -119,6 +134,12 @@ impl Pass<'_> {
     }
 }
 
+fn is_arithmetic(Item { stmt, footprint }: &Item) -> bool {
+    matches!(stmt, Stmt::Let(_, Some(_)) | Stmt::Assign(..) | Stmt::If { .. } | Stmt::Block(..))
+        && footprint.barrier.is_none()
+        && !footprint.has_inner_loop
+}
+
 fn mentioned(block: &[Stmt], sources: &Sources) -> BTreeSet<Local> {
     let mut found = BTreeSet::new();
     walk_locals(block, &mut |local| found.extend(sources.contains_key(local).then_some(*local)));
@@ -127,13 +148,10 @@ fn mentioned(block: &[Stmt], sources: &Sources) -> BTreeSet<Local> {
 
 /// The locals that a statement of scalar arithmetic sets.
 fn scalar_targets(item: &Item) -> Option<Vec<Local>> {
-    let Item { stmt, footprint } = item;
-    let is_arithmetic = matches!(stmt, Stmt::Let(_, Some(_)) | Stmt::Assign(..) | Stmt::If { .. } | Stmt::Block(..))
-        && footprint.barrier.is_none()
-        && !footprint.has_inner_loop
-        && footprint.reads.iter().all(|read| !matches!(read.root, Root::Pointee(..)));
+    let footprint = &item.footprint;
+    let is_scalar = is_arithmetic(item) && footprint.reads.iter().all(|read| !matches!(read.root, Root::Pointee(..)));
     let local = |root| if let Root::Local(local) = root { Some(local) } else { None };
-    footprint.writes.iter().map(|write| local(write.root)).collect::<Option<_>>().filter(|_| is_arithmetic)
+    footprint.writes.iter().map(|write| local(write.root)).collect::<Option<_>>().filter(|_| is_scalar)
 }
 
 fn sources(items: &[Item], kept: &BTreeSet<usize>) -> Sources {
@@ -168,8 +186,8 @@ fn assign_statements(
     sources: &Sources,
 ) -> Result<BTreeMap<usize, usize>, Local> {
     let types = facts.e.types();
-    let holds_pointers = |local| contains(types, facts.e.place(local).ty, &|ty| types.pointee(ty).is_some());
-    if let Some(&unfit) = sources.keys().find(|&&it| facts.is_exposed(Variable::Local(it)) || holds_pointers(it)) {
+    let has_pointers = |local| holds_pointers(types, facts.e.place(local).ty);
+    if let Some(&unfit) = sources.keys().find(|&&it| facts.is_exposed(Variable::Local(it)) || has_pointers(it)) {
         return Err(unfit);
     }
     let mut owners = BTreeMap::new();
@@ -202,11 +220,8 @@ fn assign_statements(
     Ok(owners)
 }
 
-/// Emits the cell's allocation, and returns its data pointer and its one element.
-fn allocate_cell(e: &mut Emitter, scalars: &[Local]) -> (Expr, Place) {
-    let locals = &e.function.locals;
-    let fields = scalars.iter().map(|&local| Field { name: locals[local].name.clone(), ty: locals[local].ty });
-    let ty = e.program.types.add_struct("cell", fields.collect());
+/// Emits the allocation of a cell, and returns its address and its one element.
+fn allocate_cell(e: &mut Emitter, ty: Type) -> (Expr, Place) {
     let address = e.runtime("steeple_allocate_cell", vec![e.size_of(ty)], Type::U64);
     let pointer = e.program.types.pointer(ty, PointerKind::Data);
     let data = e.bind(address.to(pointer));
@@ -218,12 +233,17 @@ fn allocate_cell(e: &mut Emitter, scalars: &[Local]) -> (Expr, Place) {
     (address, Place { kind: PlaceKind::Element(Box::new(element)), ty })
 }
 
+fn free_cell(e: &mut Emitter, address: Expr) {
+    e.runtime("steeple_free_cell", vec![address], Type::VOID);
+}
+
 fn rewrite(
     e: &mut Emitter,
     body: &mut Block,
     kept: &BTreeSet<usize>,
     sources: &Sources,
     owners: &BTreeMap<usize, usize>,
+    chains: &[Vec<usize>],
 ) -> (Block, Block) {
     let scalars: Vec<_> = sources.keys().copied().collect();
     let mut outer: BTreeSet<_> = sources.keys().copied().collect();
@@ -232,15 +252,15 @@ fn rewrite(
             outer.remove(local);
         }
     });
-    let (mut slots, mut after) = (BTreeMap::new(), Block::new());
-    let before = e.nested(|e| {
-        let (address, cell) = allocate_cell(e, &scalars);
-        slots.extend(scalars.iter().enumerate().map(|(at, &local)| (local, e.member(&cell, at))));
-        outer.iter().for_each(|local| e.assign(&slots[local], e.place(*local)));
-        after = e.nested(|e| {
-            outer.iter().for_each(|local| e.assign(&e.place(*local), &slots[local]));
-            e.runtime("steeple_free_cell", vec![address], Type::VOID);
-        });
+    let locals = &e.function.locals;
+    let fields = scalars.iter().map(|&local| Field { name: locals[local].name.clone(), ty: locals[local].ty });
+    let ty = e.program.types.add_struct("cell", fields.collect());
+    let (mut before, (address, cell)) = e.nested_with(|e| allocate_cell(e, ty));
+    let slots: BTreeMap<_, _> = scalars.iter().enumerate().map(|(at, &local)| (local, e.member(&cell, at))).collect();
+    before.extend(e.nested(|e| outer.iter().for_each(|local| e.assign(&slots[local], e.place(*local)))));
+    let mut after = e.nested(|e| {
+        outer.iter().for_each(|local| e.assign(&e.place(*local), &slots[local]));
+        free_cell(e, address);
     });
     let redirect = |block: &mut [Stmt], to: &BTreeMap<Local, Place>| {
         walk_nodes_mut(block, &mut |node| {
@@ -275,7 +295,13 @@ fn rewrite(
             redirect(&mut parallel.conclusion, &slots);
         }
     }
-    let mut places = 0..;
-    body.retain(|_| places.next().is_some_and(|at| !owners.contains_key(&at)));
+    let mut pieces: Vec<_> = mem::take(body).into_iter().map(|stmt| vec![stmt]).collect();
+    owners.keys().for_each(|&at| pieces[at].clear());
+    for chain in chains {
+        let (start, end) = e.nested_with(|e| relay::rewrite(e, &mut pieces, chain, &cell));
+        before.extend(start);
+        after.extend(end);
+    }
+    *body = pieces.concat();
     (before, after)
 }
