@@ -131,7 +131,15 @@ impl Summaries {
 
     fn examine<'a>(&'a self, program: &'a Program, holder: &'a Function, block: &[Stmt], side: Side) -> Examiner<'a> {
         let definitions = Definitions::of(&program.types, block);
-        let mut examiner = Examiner { summaries: self, program, holder, side, definitions, found: Effects::default() };
+        let mut examiner = Examiner {
+            summaries: self,
+            program,
+            holder,
+            side,
+            definitions,
+            fetched: Vec::new(),
+            found: Effects::default(),
+        };
         walk_stmts(block, &mut |stmt| examiner.stmt(stmt));
         walk_nodes(block, &mut |node| examiner.node(node));
         examiner
@@ -160,6 +168,8 @@ struct Examiner<'a> {
     holder: &'a Function,
     side: Side,
     definitions: Definitions,
+    /// What atomic operations have returned. A task that looks at one may learn that another has written something.
+    fetched: Vec<Local>,
     found: Effects,
 }
 
@@ -243,6 +253,9 @@ impl Examiner<'_> {
                 let target = Access::through(&self.program.types, pointer.ty, None);
                 self.found.follows_c_pointers |= target.root == Root::Pointee(Memory::Buffer, None);
             }
+            Node::Place(Place { kind: PlaceKind::Local(local), .. }) => {
+                self.found.synchronises |= self.fetched.contains(local)
+            }
             Node::Place(Place { kind: PlaceKind::Global(global), .. }) => self.found.globals.extend([global]),
             _ => {}
         }
@@ -260,7 +273,10 @@ impl Examiner<'_> {
         match stmt {
             Stmt::Assign(place, _) => self.write(place),
             Stmt::Call { callee: Callee::Function(id), args, .. } => self.call(*id, args),
-            Stmt::Call { callee: Callee::Intrinsic(intrinsic), args, .. } => self.intrinsic(*intrinsic, args),
+            Stmt::Call { callee: Callee::Intrinsic(intrinsic), args, result } => {
+                self.fetched.extend(result.filter(|_| intrinsic.is_atomic() && self.side == Side::Host));
+                self.intrinsic(*intrinsic, args)
+            }
             Stmt::Call { callee: Callee::Pointer(_), .. } => self.obstruct(Cause::Step(Step::IndirectCall)),
             Stmt::Spawn { .. } => self.obstruct(Cause::Step(Step::Task)),
             Stmt::On { .. } => self.obstruct(Cause::Step(Step::On)),

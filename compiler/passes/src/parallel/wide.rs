@@ -170,8 +170,11 @@ impl Narrower<'_> {
     /// C sees no wide pointer, and the runtime no wide reference.
     fn external_call(&self, e: &mut Emitter, result: Option<Local>, id: FunctionId, mut args: Vec<Expr>) {
         let is_foreign = e.program.functions[id].linkage != Linkage::Runtime;
-        let mut copies = Vec::new();
+        let (mut copies, mut borrowed) = (Vec::new(), Vec::new());
         for arg in &mut args {
+            if is_foreign {
+                borrowed.extend(self.strip_members(e, arg));
+            }
             if !self.may_be_wide(e, arg) {
                 continue;
             }
@@ -188,9 +191,40 @@ impl Narrower<'_> {
             e.runtime("steeple_wait", Vec::new(), Type::VOID);
         }
         e.push(Stmt::Call { result, callee: Callee::Function(id), args });
+        for (member, wide) in borrowed {
+            e.when(member.clone().load().binary(BinaryOp::Eq, stripped(&wide)), |e| e.assign(&member, &wide));
+        }
         for (original, slot) in copies {
             e.when(is_remote(&original), |e| put(e, &original, &slot));
         }
+    }
+
+    /// C follows the pointers in a record too. Gives those of a record passed by reference, with their old values.
+    fn strip_members(&self, e: &mut Emitter, arg: &mut Expr) -> Vec<(Place, Expr)> {
+        let is_reference = pointer_kind(e.types(), arg.ty) == Some(PointerKind::Ref) && !self.may_be_wide(e, arg);
+        let mut record = if is_reference { e.deref(&*arg) } else { Place::local(Local::new(0), arg.ty) };
+        if self.wide_members(e, &record).is_empty() {
+            return Vec::new();
+        }
+        if !is_reference {
+            record = e.variable(&*arg);
+            *arg = record.clone().load();
+        }
+        let members = self.wide_members(e, &record).into_iter().map(|member| {
+            let wide = e.variable(&member).load();
+            e.assign(&member, stripped(&wide));
+            (member, wide)
+        });
+        members.filter(|_| is_reference).collect()
+    }
+
+    fn wide_members(&self, e: &Emitter, record: &Place) -> Vec<Place> {
+        let members = (0..e.types().fields(record.ty).len()).map(|at| e.member(record, at));
+        members
+            .flat_map(|member| {
+                if self.may_be_wide(e, &member.clone().load()) { vec![member] } else { self.wide_members(e, &member) }
+            })
+            .collect()
     }
 }
 
