@@ -87,3 +87,10 @@ pragma "last resort" proc pick(x) where x(0).type == int do return "last resort"
 // Actuals after a variadic formal's may go to a formal that has a default.
 proc total(counts: int..., scale = 1.0) do return (+ reduce counts) * scale;
 writeln(pick(1), " ", pick((1, 2)), " ", total(1, 2), " ", total(1, 2, 0.5));
+
+// An operator that replaces a built-in one can still reach it.
+{
+  operator %(a: int(8), b: int(8)) do return __primitive("%", __primitive("+", __primitive("%", a, b), b), b);
+  var negative = -7: int(8), modulus = 3: int(8);
+  writeln(negative % modulus);
+}

@@ -72,6 +72,12 @@ impl Checker<'_> {
                     self.arithmetic_binary(if name == "min" { BinaryOp::Min } else { BinaryOp::Max }, left, right)?;
                 result.map_or_else(|| self.fail(format!("'{name}' needs two numbers")), Ok)
             }
+            (_, [left, right])
+                if let Some(op) = super::arithmetic::binary_op(name)
+                    && let Some(result) = self.arithmetic_binary(op, left, right)? =>
+            {
+                Ok(result)
+            }
             ("count_ones" | "leading_zeros" | "trailing_zeros", [value]) => {
                 let op = name.parse().unwrap_or(UnaryOp::CountOnes);
                 Ok(Value::rvalue(self.operand(value.clone())?.expr.unary(op), value.ty()))
