@@ -1,7 +1,7 @@
 // Time loops of stencils make a few passes over memory, and leave both arrays as serial loops on the host do.
 use Tally, ChplConfig;
 
-config const n = 130, steps = 15, large = false;
+config const n = 130, steps = 15, large = 0;
 
 proc agrees(const ref A, const ref B) {
   for (a, b) in zip(A, B) do if a != b then return false;
@@ -35,8 +35,13 @@ proc run(param kind: string, ref U, ref V, const ref K) {
   } else if kind == "corners, coefficients and a copy" {
     for 1..steps {
       forall (i, j) in Inner with (ref V) do
-        V[i, j] = wrap(U[i-1, j+1] * K[i, j] + U[i+1, j-1] + K[i+1, j] + j: V.eltType);
+        V[i, j] = wrap(wrap(U[i-1, j+1] * K[i, j]) + U[i+1, j-1] + K[i+1, j] + j: V.eltType);
       U = V;
+    }
+  } else if kind == "a light sweep with corners and coefficients" {
+    for 1..steps {
+      forall (i, j) in Inner with (ref V) do V[i, j] = U[i-1, j+1] - U[i+1, j-1] * K[i, j] + U[i, j];
+      U[Inner] = V[Inner];
     }
   } else if kind == "radius 2 and a copy of slices" {
     for 1..steps {
@@ -92,15 +97,19 @@ proc withCoefficients(ref U, ref V, const ref K, Inner) {
   }
 }
 
-if large {
-  // What counts as large depends on the device.
-  const scale = if CHPL_GPU == "cpu" then 1 else 9, Box = {1..14 * scale, 0..47 * scale, 1..58 * scale};
-  compare("swap", {1..scale * 150, 1..scale * 460}, real);
+// What counts as large depends on the device. The `cpu` device tiles only so much in one run.
+const scale = if CHPL_GPU == "cpu" then 1 else 9, Box = {1..14 * scale, 0..47 * scale, 1..58 * scale};
+const Plane = {1..scale * 150, 1..scale * 460};
+if large == 1 {
+  compare("swap", Plane, real);
+  compare("a light sweep with corners and coefficients", Plane, int(32));
+} else if large == 2 {
   compare("rank 3", Box, real);
   compare("seven points", Box, int(32));
 } else {
-  compare("swap", {0..n/4, -3..n+20}, real);
+  compare("swap", {0..n/2+12, -3..n/2}, real);
   compare("corners, coefficients and a copy", {1..25, 1..n}, int(32));
+  compare("a light sweep with corners and coefficients", {1..n/2+13, 1..n/2}, int(32));
   compare("radius 2 and a copy of slices", {1..34, 1..n}, int);
   compare("two sweeps of rank 1", {1..4*n}, real(32));
   compare("rank 3 with coefficients", {1..7, 1..8, 1..9}, real);

@@ -1,7 +1,7 @@
 //! The kernel of one pass. A group of lanes slides through a column of the arrays, plane by plane, keeping the latest
 //! planes of each level of time in registers. Each lane has a patch of the plane, and takes the cells on either side
-//! from its neighbours by shuffles. In rank 3 a block's groups share a column, one above another, and pass their first
-//! and last rows through shared memory. Columns overlap by what the levels use up.
+//! from its neighbours by shuffles. Where a plane has several rows, a block's groups lie one above another, and pass
+//! their first and last through shared memory. Columns overlap by what the levels use up.
 //!
 //! Level `t` is the state after `t` sweeps. A cell outside the sweep has the value that it had two levels before, and
 //! so has every cell at the levels that a short pass leaves out. Seeing to that takes more instructions than the sweeps
@@ -12,103 +12,17 @@ use steeple_ir::visit::{NodeMut, rewrite_stmts, walk_nodes_mut};
 use steeple_ir::*;
 
 use super::pattern::{Return, Stage, TimeLoop};
+use super::tiling::{ACROSS, DEPTH, DOWN, LANES, Tiling};
 use crate::emit::{Emitter, Operand};
-use crate::fusion::{cost, round_products};
+use crate::fusion::round_products;
 use crate::parallel::element::dimensions;
 use crate::parallel::kernel::{barrier, shared_memory};
 
-/// A warp, or half of one of AMD's.
-const LANES: i64 = 32;
 const BLOCK_SIZE: i64 = 128;
 /// Columns are cut short until there are this many, to fill a device.
 const WANTED_GROUPS: i64 = 2048;
 /// And to this many planes for each level, to fill it evenly.
 const PLANES_PER_LEVEL: i64 = 15;
-/// The arithmetic of a sweep that is worth repeating in a third of the lanes.
-const LIGHT_COST: usize = 20;
-
-/// The kernel's axes: the one that it slides along, the one within a lane, and the one across lanes.
-const DEPTH: usize = 0;
-const DOWN: usize = 1;
-const ACROSS: usize = 2;
-
-fn axes_of_rank(rank: usize) -> &'static [usize] {
-    [&[ACROSS][..], &[DEPTH, ACROSS], &[DEPTH, DOWN, ACROSS]][rank - 1]
-}
-
-/// One value for each dimension, placed on the kernel's axes.
-fn on_axes<T: Clone>(values: &[T], absent: T) -> [T; 3] {
-    let mut all = [(); 3].map(|()| absent.clone());
-    axes_of_rank(values.len()).iter().zip(values).for_each(|(&axis, value)| all[axis] = value.clone());
-    all
-}
-
-#[derive(Clone, Copy)]
-pub struct Tiling {
-    /// An even number, as great as registers and the overlap of columns allow.
-    pub levels: i64,
-    radii: [i64; 3],
-    /// A lane's patch.
-    rows: i64,
-    width: i64,
-    /// The groups that share a column.
-    groups: i64,
-    /// How many planes ahead a lane loads: one, or a period.
-    lead: i64,
-    resident_blocks: Option<u32>,
-}
-
-impl Tiling {
-    pub fn of(time_loop: &TimeLoop) -> Tiling {
-        let offsets = || time_loop.stages.iter().flat_map(|stage| stage.neighbours.values());
-        let radii = [0, 1, 2].map(|axis| offsets().map(|it| on_axes(it, 0)[axis].abs()).max().unwrap_or(0));
-        let lead = 2 * radii[DEPTH] + 1;
-        let flat = |levels, width| Tiling { levels, radii, rows: 1, width, groups: 1, lead, resident_blocks: None };
-        // One block runs while the other waits at a barrier, so each has half the registers.
-        let solid = |rows, lead| Tiling { rows, groups: 8, lead, resident_blocks: Some(2), ..flat(4, 1) };
-        match (time_loop.arrays[0].rank, radii) {
-            (3, _) if time_loop.cell_bytes == 8 => solid(3, 1),
-            (3, _) => solid(4, lead),
-            (_, [0, _, 0 | 1]) => flat(8, 4),
-            (_, [0, _, _]) => flat(6, 4),
-            // Narrow patches overlap more, but take half the registers and half the time for each plane.
-            (_, [1, _, 0 | 1]) if time_loop.stages.iter().all(|it| cost(&it.parallel.body) <= LIGHT_COST) => flat(6, 1),
-            (_, [1, _, 0 | 1]) => flat(6, 2),
-            _ => flat(4, 2),
-        }
-    }
-
-    /// One that does less work for each cell, but needs a large array to fill a device.
-    pub fn for_large_arrays(&self, time_loop: &TimeLoop) -> Option<Tiling> {
-        let has_room = self.rows == 1 && self.width == 1 && !time_loop.stages.iter().any(|stage| stage.reads_others);
-        has_room.then_some(Tiling { levels: 8, width: 2, resident_blocks: Some(3), ..*self })
-    }
-
-    /// The threads that share a column.
-    fn team(&self) -> i64 {
-        LANES * self.groups
-    }
-
-    fn halo(&self, axis: usize) -> i64 {
-        self.levels * self.radii[axis]
-    }
-
-    /// The cells of a plane that a group stores, along `DOWN` or `ACROSS`.
-    fn useful(&self, axis: usize) -> i64 {
-        (if axis == DOWN { self.groups * self.rows } else { LANES * self.width }) - 2 * self.halo(axis)
-    }
-
-    /// The planes in a window. A turn of the loop takes as many, so that windows slide without moving registers.
-    fn period(&self) -> i64 {
-        2 * self.radii[DEPTH] + 1
-    }
-
-    /// The row and column of each cell of a patch.
-    fn patch(&self) -> impl Iterator<Item = (i64, i64)> + use<> {
-        let width = self.width;
-        (0..self.rows).flat_map(move |row| (0..width).map(move |column| (row, column)))
-    }
-}
 
 /// One axis of the arrays, in `I32`s.
 struct Span {
@@ -206,8 +120,8 @@ impl Lane {
 pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, tiling: Tiling, site: SiteId, is_odd: Expr, sweeps: Expr) {
     let ([now, next], stage) = (&time_loop.arrays, &time_loop.stages[0]);
     let (is_odd, sweeps) = (e.bind(is_odd), e.bind(sweeps));
-    let sizes = on_axes(&dimensions(e, now, LayoutField::Size), 1.expr());
-    let (origins, extents) = (on_axes(&stage.origin, 0.expr()), on_axes(&stage.extents, 1.expr()));
+    let sizes = tiling.on_axes(&dimensions(e, now, LayoutField::Size), 1.expr());
+    let (origins, extents) = (tiling.on_axes(&stage.origin, 0.expr()), tiling.on_axes(&stage.extents, 1.expr()));
     let spans = [0, 1, 2].map(|axis| {
         let [size, origin, extent] = [&sizes, &origins, &extents].map(|all| e.bind(all[axis].to(Type::I32)));
         Span { size, origin, extent }
@@ -242,7 +156,7 @@ pub fn emit(e: &mut Emitter, time_loop: &TimeLoop, tiling: Tiling, site: SiteId,
 
 impl Sweeper<'_> {
     fn axes(&self) -> impl Iterator<Item = usize> + use<> {
-        axes_of_rank(self.source.rank as usize).iter().copied()
+        self.tiling.axes.iter().copied()
     }
 
     fn at(&self, view: &View, positions: [&Expr; 3]) -> Place {
@@ -295,7 +209,7 @@ impl Sweeper<'_> {
     }
 
     fn slide(&self, e: &mut Emitter, mut lane: Lane) {
-        let (tiling, is_flat) = (self.tiling, self.source.rank == 1);
+        let (tiling, is_flat) = (self.tiling, !self.tiling.slides());
         // The oldest plane of a full window is never needed again.
         let kept = [tiling.radii[DEPTH]].into_iter().chain((0..tiling.levels).map(|_| tiling.period() - 1));
         let saved: Vec<Vec<_>> = kept.map(|count| (0..count).map(|_| self.patch_of_variables(e)).collect()).collect();
@@ -346,7 +260,7 @@ impl Sweeper<'_> {
             lane.step = at;
             lane.edges.iter().for_each(|_| barrier(e));
             self.admit(e, lane, &plane, fetched);
-            if self.source.rank > 1 {
+            if tiling.slides() {
                 self.fetch(e, lane, plane.plus(tiling.lead), fetched);
             }
             for level in 1..=tiling.levels {
@@ -405,7 +319,7 @@ impl Sweeper<'_> {
         let (mut borrowed, mut values) = (FxHashMap::default(), vec![Expr::zero(self.element); lane.cells.len()]);
         let stage = &stages[below % stages.len()];
         let needs_latest_edges = |offsets: [i64; 3]| offsets[DEPTH] == tiling.radii[DEPTH] && offsets[DOWN] != 0;
-        if stage.neighbours.values().any(|offsets| needs_latest_edges(on_axes(offsets, 0))) {
+        if stage.neighbours.values().any(|offsets| needs_latest_edges(tiling.on_axes(offsets, 0))) {
             barrier(e);
         }
         for (at, (row, column)) in tiling.patch().enumerate() {
@@ -455,7 +369,7 @@ impl Sweeper<'_> {
         offsets.sort();
         offsets.dedup();
         let load = |offsets| {
-            let value = neighbour(e, on_axes(offsets, 0));
+            let value = neighbour(e, self.tiling.on_axes(offsets, 0));
             (offsets, e.variable(value))
         };
         let neighbours: FxHashMap<_, _> = offsets.into_iter().map(Vec::as_slice).map(load).collect();

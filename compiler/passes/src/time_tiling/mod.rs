@@ -6,13 +6,14 @@
 
 mod kernel;
 mod pattern;
+mod tiling;
 
 use std::{mem, slice};
 
 use steeple_ir::*;
 
-use self::kernel::Tiling;
 use self::pattern::{Return, Stage, TimeLoop};
+use self::tiling::Tiling;
 use crate::dependence::{COUNT_LAUNCHES, Facts, Library, Observers, has_loop, host_functions, site_of};
 use crate::emit::{Emitter, Operand, product};
 use crate::fusion::cost;
@@ -103,9 +104,9 @@ impl Pass<'_> {
         };
         self.has_changed = true;
         if on_gpu {
-            let tiling = Tiling::of(&time_loop);
-            let more =
-                tiling.for_large_arrays(&time_loop).map_or(String::new(), |it| format!(", or {} if large", it.levels));
+            let (tiling, large) = Tiling::of(&time_loop);
+            let large = large.filter(|large| large.levels != tiling.levels);
+            let more = large.map_or(String::new(), |large| format!(", or {} if large", large.levels));
             self.report.note(site, format!("tiled in time: {} sweeps in each pass over memory{more}", tiling.levels));
         }
         facts.e.nested(|e| {
@@ -135,7 +136,7 @@ impl Pass<'_> {
 
     /// Runs all turns but the last one or two, if it can, and sets `skipped` to how many.
     fn take_over(&self, e: &mut Emitter, time_loop: &TimeLoop, site: SiteId, count: &Expr, skipped: &Place) {
-        let (per_turn, tiling) = (time_loop.stages.len() as i64, Tiling::of(time_loop));
+        let (per_turn, (tiling, large)) = (time_loop.stages.len() as i64, Tiling::of(time_loop));
         // Sweeps go in pairs, and so do passes, so that each array keeps its buffer and its part.
         let pairs = e.bind(count.minus(2).at_most(i64::MAX / 4).times(per_turn).over(2));
         let extents = time_loop.stages[0].extents.iter().map(|extent| extent.to(Type::F64));
@@ -155,9 +156,9 @@ impl Pass<'_> {
         };
         e.when(is_on_gpu.and(pairs.above(1)), |e| {
             e.assign(skipped, pairs.times(2).over(per_turn));
-            let Some(deeper) = tiling.for_large_arrays(time_loop) else { return run_passes(e, tiling) };
+            let Some(large) = large else { return run_passes(e, tiling) };
             let is_large = share.above(LARGE_SHARE.to(Type::F64));
-            e.branch(is_large, |e| run_passes(e, deeper), |e| run_passes(e, tiling));
+            e.branch(is_large, |e| run_passes(e, large), |e| run_passes(e, tiling));
         });
     }
 }
