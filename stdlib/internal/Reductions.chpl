@@ -36,6 +36,12 @@ inline proc _identities(param op: string, type t, param i: int) {
   else return (_identity(op, t(i)), (..._identities(op, t, i + 1)));
 }
 
+inline proc _accumulateAtomically(param op: string, ref state, x) {
+  param operation = if op == "+" then "add" else if op == "&" then "and" else if op == "|" then "or"
+                    else if op == "^" then "xor" else op;
+  __primitive("atomic_" + operation, state.type, __primitive("address", state), x);
+}
+
 inline proc _accumulate(param op: string, ref state, x) {
   if op == "+" {
     if isNumericType(state.type) then state += x; else state = state + x;

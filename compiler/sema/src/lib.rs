@@ -51,6 +51,8 @@ pub struct Options {
     /// Treat every module as a prototype, in which an unhandled error halts.
     pub permit_unhandled_errors: bool,
     pub lifetime_checking: bool,
+    /// Otherwise sums of reals may vary from run to run.
+    pub ieee_float: bool,
     pub warn_unstable: bool,
     /// Emit `Stmt::Line`.
     pub line_markers: bool,

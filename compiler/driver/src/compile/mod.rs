@@ -144,6 +144,7 @@ fn checker_options(flags: &CompileFlags, target: &Target) -> steeple_sema::Optio
         main_module: flags.main_module.clone(),
         permit_unhandled_errors: flags.permit_unhandled_module_errors,
         lifetime_checking: on("lifetime-checking"),
+        ieee_float: on("ieee-float"),
         warn_unstable: flags.switches.is_on("warn-unstable"),
         line_markers: true,
     }

@@ -62,6 +62,7 @@ impl Trial<'_> {
             main_module: None,
             permit_unhandled_errors: false,
             lifetime_checking: true,
+            ieee_float: true,
             warn_unstable: false,
             line_markers: true,
         };

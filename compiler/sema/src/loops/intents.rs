@@ -91,7 +91,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn combine_into(&mut self, op: &Op, outer: Value, total: Operand, is_shared: bool) -> Check<()> {
+    pub(super) fn combine_into(&mut self, op: &Op, outer: Value, total: Operand, is_shared: bool) -> Check<()> {
         if is_shared {
             self.hook("_lockReductions", Vec::new())?;
         }
@@ -188,7 +188,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn reduced_variable(&mut self, intent: &'static TaskIntent) -> Check<Value> {
+    pub(super) fn reduced_variable(&mut self, intent: &'static TaskIntent) -> Check<Value> {
         let ast::Name { symbol: name, span } = intent.name;
         self.at(span, |c| match c.identifier(name)?.borrowed() {
             variable if variable.is_mutable() => Ok(variable),
@@ -205,17 +205,26 @@ impl Checker<'_> {
             return Ok(Some(Fold { name, variable, reduction, op, state, outer: total.into() }));
         }
         let op = self.reduction_op(op, variable.ty())?;
-        let (reduction, state) = self.reduction(&op, |c| {
-            let ty = variable.ty();
-            let element = if ty.is_array() { c.array_element_type(ty)? } else { ty };
-            let mut identity = c.identity(&op, element)?;
-            if identity.ty() != element {
-                identity = c.cast(identity, element.into())?;
-            }
-            let target = c.type_value(&variable)?;
-            c.own_as(identity, &target)
-        })?;
+        let (reduction, state) = self.reduction(&op, |c| c.identity_like(&op, &variable))?;
         Ok(Some(Fold { name, outer: variable.clone(), variable, reduction, op, state }))
+    }
+
+    /// A built-in operator's identity, owned, with the type and shape of `variable`.
+    pub(super) fn identity_like(&mut self, op: &Op, variable: &Value) -> Check<Operand> {
+        let ty = variable.ty();
+        let element = if ty.is_array() { self.array_element_type(ty)? } else { ty };
+        let mut identity = self.identity(op, element)?;
+        if identity.ty() != element {
+            identity = self.cast(identity, element.into())?;
+        }
+        let target = self.type_value(variable)?;
+        self.own_as(identity, &target)
+    }
+
+    /// Of the nearest reduce intent that names this variable, unless a nearer declaration hides it.
+    pub(super) fn reduction_of(&self, name: steeple_syntax::Symbol) -> Option<Op> {
+        let scope = self.enclosing(self.scope).find(|scope| self.scopes[*scope].names.contains_key(&name))?;
+        self.scopes[scope].reductions.iter().find(|(own, _)| *own == name).map(|(_, op)| op.clone())
     }
 
     /// Binds a task's shadow variable. For a built-in operator, that is the state of the fold itself.

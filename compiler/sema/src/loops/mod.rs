@@ -7,6 +7,7 @@ mod local_arrays;
 mod outlined;
 mod reductions;
 mod sources;
+mod tallies;
 mod traversal;
 mod unrolled;
 
@@ -117,10 +118,12 @@ impl Checker<'_> {
         let is_serial = is_yielding && self.body.consumers.is_empty() && kind == ParallelKind::Foreach;
         let first_consumer = if is_yielding { 0 } else { usize::MAX };
         self.nested(|c| {
-            c.with_intents(&header.intents, if is_serial { Order::SERIAL } else { Order::of(kind) }, |c, order| {
-                c.scopes[c.scope].kind = ScopeKind::Task;
-                c.forward_to_loop(first_consumer, order, &mut |c, order| {
-                    c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))
+            c.with_tallies(&header.intents, body, |c, intents| {
+                c.with_intents(intents, if is_serial { Order::SERIAL } else { Order::of(kind) }, |c, order| {
+                    c.scopes[c.scope].kind = ScopeKind::Task;
+                    c.forward_to_loop(first_consumer, order, &mut |c, order| {
+                        c.breakable(name, |c, _| c.traverse(&source, order, &mut iteration))
+                    })
                 })
             })
         })

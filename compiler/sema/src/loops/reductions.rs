@@ -15,6 +15,8 @@ const BUILTIN: [&str; 12] = ["+", "*", "&&", "||", "&", "|", "^", "min", "max", 
 #[derive(Clone)]
 pub enum Op {
     Builtin(&'static str),
+    /// A built-in operator on a state that tasks share.
+    Atomic(&'static str),
     /// A `ReduceScanOp` object, whose copies are the state.
     Object(Operand),
     /// A `ReduceScanOp` object that folds into a reduce intent's variable.
@@ -56,7 +58,9 @@ impl Checker<'_> {
 
     pub(super) fn identity(&mut self, op: &Op, element: Ty) -> Check<Value> {
         match op {
-            Op::Builtin(op) => self.string(op).and_then(|op| self.hook("_identity", vec![op, element.into()])),
+            Op::Builtin(op) | Op::Atomic(op) => {
+                self.string(op).and_then(|op| self.hook("_identity", vec![op, element.into()]))
+            }
             Op::OntoState(object) => self.member(object.clone().into(), "identity".into()),
             Op::Object(object) => {
                 let Some(class) = object.ty.aggregate() else { return self.fail("expected an object") };
@@ -88,12 +92,16 @@ impl Checker<'_> {
     /// Element by element, if the state is an array.
     pub(super) fn fold(&mut self, step: Step, op: &Op, state: Value, value: Value) -> Check<()> {
         match op {
-            Op::Builtin(_) if state.ty().is_array() => {
+            Op::Builtin(_) | Op::Atomic(_) if state.ty().is_array() || state.ty().is_stream() => {
                 self.for_each_pair(state, value, |c, state, value| c.fold(step, op, state, value))
             }
             Op::Builtin(op) => {
                 let args = vec![self.string(op)?, state, value];
                 self.hook(if step == Step::Combine { "_combine" } else { "_accumulate" }, args).map(drop)
+            }
+            Op::Atomic(op) => {
+                let args = vec![self.string(op)?, state.clone(), self.convert(value, state.ty())?];
+                self.hook("_accumulateAtomically", args).map(drop)
             }
             Op::OntoState(object) => {
                 self.call_method(object.clone().into(), "accumulateOntoState", vec![state, value]).map(drop)

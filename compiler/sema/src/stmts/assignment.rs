@@ -60,6 +60,7 @@ impl Checker<'_> {
         }
         self.body.block.extend(effects);
         match op.as_str() {
+            _ if self.update_tally(op, target, &place, &value)? => Ok(()),
             "=" => self.require_lasting(&place, &value).and_then(|()| self.assign(place, value)),
             "<=>" => self.swap(place, value),
             "reduce=" => self.reduce_assign(target, place, value),
