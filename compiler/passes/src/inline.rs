@@ -10,7 +10,7 @@ use steeple_ir::{Block, Callee, Function, FunctionId, Linkage, Program, Stmt};
 use crate::calls::{bottom_up, instantiate, size, take_function};
 use crate::parallel::is_here;
 use crate::parallel::side::depends_on_side;
-use crate::{Options, simplify};
+use crate::{Options, Rewrite, simplify};
 
 /// Sizes are in the units of `calls::size`.
 const TINY_SIZE: usize = 40;
@@ -38,7 +38,7 @@ pub fn run(program: &mut Program, options: &Options) {
         Inliner { program, options, summaries: &summaries, caller: &mut function, budget: None, line: None }
             .block(&mut body);
         function.body = body;
-        if !function.body.is_empty() && options.permits("simplify") {
+        if !function.body.is_empty() && options.permits(Rewrite::Simplify) {
             simplify::function(&mut function, &program.types);
         }
         let is_host_only = is_host_only(&function, &summaries);
@@ -108,10 +108,10 @@ impl Inliner<'_> {
             return true;
         }
         if summary.size <= TINY_SIZE {
-            return self.options.permits("inline");
+            return self.options.permits(Rewrite::Inline);
         }
         let left = self.budget.and_then(|budget| budget.checked_sub(summary.size));
-        let accepts = left.is_some() && !summary.is_host_only && self.options.permits("inline");
+        let accepts = left.is_some() && !summary.is_host_only && self.options.permits(Rewrite::Inline);
         if accepts {
             self.budget = left;
         }

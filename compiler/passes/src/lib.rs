@@ -24,7 +24,7 @@ use std::time::Instant;
 
 use steeple_ir::{Level, Program};
 
-pub use options::{Ineligible, LoopReport, Options, Report};
+pub use options::{Ineligible, LoopReport, Options, Report, Rewrite};
 
 /// A name, the level of the IR afterwards, and the pass.
 type Pass = (&'static str, Level, fn(&mut Program, &Options, &mut Report));

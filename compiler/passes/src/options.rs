@@ -9,6 +9,50 @@ use steeple_syntax::{Diagnostic, Severity};
 use crate::deletions::Deletions;
 use crate::trails::Trails;
 
+/// An optional rewrite, by its name for `--disable-optimization`.
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rewrite {
+    // Everywhere.
+    Inline,
+    Simplify,
+    // Across loops: docs/fusion.md.
+    Fusion,
+    JoinLoops,
+    Temporaries,
+    DeadFills,
+    DeviceScalars,
+    RelayedFolds,
+    TimeTiling,
+    EarlyStarts,
+    OverlappedCopies,
+    // In kernels: docs/internals/kernels.md.
+    ThreadOrder,
+    LaunchChecks,
+    EndChecks,
+    DisjointArrays,
+    WideAccesses,
+    NarrowOffsets,
+    Interleaving,
+    SharedTurns,
+    FittedBlocks,
+    Lanes,
+    SerialLanes,
+    Packets,
+    PrivateCounters,
+    ContractionTiles,
+    TransposedTiles,
+    // On the host: docs/host-speed.md.
+    HostSums,
+    HostStrips,
+    HostTiles,
+    HostCounters,
+    HostInteriors,
+    HostGrain,
+    HostVersions,
+    HostOutlining,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// A device is targeted.
@@ -21,20 +65,19 @@ pub struct Options {
     pub keep_lines: bool,
     /// Checks the IR after each pass, and panics with the name of the pass that broke it.
     pub verify: bool,
-    /// The names of the optimisations to leave out.
-    pub disabled: Vec<String>,
+    pub disabled: Vec<Rewrite>,
     /// How many more optional rewrites may be made, so that a wrong result can be bisected. `None` is no limit.
     pub fuel: Cell<Option<u64>>,
 }
 
 impl Options {
-    pub fn is_enabled(&self, optimisation: &str) -> bool {
-        !self.disabled.iter().any(|name| name == optimisation)
+    pub fn is_enabled(&self, rewrite: Rewrite) -> bool {
+        !self.disabled.contains(&rewrite)
     }
 
     /// Whether it is worth looking for rewrites to make.
-    pub fn may_permit(&self, optimisation: &str) -> bool {
-        self.is_enabled(optimisation) && self.fuel.get() != Some(0)
+    pub fn may_permit(&self, rewrite: Rewrite) -> bool {
+        self.is_enabled(rewrite) && self.fuel.get() != Some(0)
     }
 
     /// Whether `GpuDiagnostics` sees the launch of such a loop.
@@ -43,8 +86,8 @@ impl Options {
     }
 
     /// Whether an optional rewrite may be made now. Spends one unit of fuel if so.
-    pub fn permits(&self, optimisation: &str) -> bool {
-        let permitted = self.may_permit(optimisation);
+    pub fn permits(&self, rewrite: Rewrite) -> bool {
+        let permitted = self.may_permit(rewrite);
         if permitted {
             self.fuel.set(self.fuel.get().map(|left| left - 1));
         }

@@ -4,7 +4,10 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
+use steeple_passes::Rewrite;
+use strum::VariantNames;
 
 use super::Switches;
 
@@ -115,7 +118,8 @@ pub struct CompileFlags {
     pub verify: bool,
     /// Leave out these optimisations
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Inspection")]
-    pub disable_optimization: Vec<String>,
+    #[arg(value_parser = PossibleValuesParser::new(Rewrite::VARIANTS).try_map(|name| name.parse::<Rewrite>()))]
+    pub disable_optimization: Vec<Rewrite>,
     /// Stop optimising after N rewrites, to bisect a wrong result
     #[arg(long, value_name = "N", help_heading = "Inspection")]
     pub optimization_fuel: Option<u64>,

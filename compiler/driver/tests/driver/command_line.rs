@@ -72,6 +72,7 @@ fn what_cannot_be_done_is_refused() {
         ("a.chpl --no-local", "--no-local is not supported"),
         ("a.chpl --comm=gasnet", "CHPL_COMM=gasnet is not supported"),
         ("a.chpl --no-such-flag", "--no-such-flag"),
+        ("a.chpl --disable-optimization=inline,time-tilling", "a similar value exists: 'time-tiling'"),
         ("a.chpl --gpu-arch=volta", "not a GPU architecture"),
         ("a.chpl --gpu-arch=sm_90,gfx90a", "is an AMD architecture"),
         ("a.chpl --gpu=amd --gpu-arch=sm_90", "is an NVIDIA architecture"),

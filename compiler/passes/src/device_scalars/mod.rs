@@ -18,14 +18,12 @@ use crate::dependence::{
 };
 use crate::emit::{Emitter, Operand};
 use crate::parallel::access::{Root, holds_pointers};
-use crate::{Options, Report};
-
-const NAME: &str = "device-scalars";
+use crate::{Options, Report, Rewrite};
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
     // `GpuDiagnostics` would see the copies to and from the cell.
     let Observers { counts, traces } = Observers::of(program);
-    if !(program.uses_gpus && options.gpu && options.may_permit(NAME)) || counts || traces {
+    if !(program.uses_gpus && options.gpu && options.may_permit(Rewrite::DeviceScalars)) || counts || traces {
         return;
     }
     let (library, functions) = (Library::of(program), host_functions(program));
@@ -95,7 +93,7 @@ impl Pass<'_> {
     /// Returns what must precede and follow the loop.
     fn serial_loop(&mut self, facts: &mut Facts, body: &mut Block) -> (Block, Block) {
         let mut items: Vec<_> = mem::take(body).into_iter().map(|stmt| facts.item(stmt)).collect();
-        if self.options.may_permit(NAME) {
+        if self.options.may_permit(Rewrite::DeviceScalars) {
             reorder::run(facts, &mut items);
         }
         let mut kept = reductions(&items);
@@ -111,13 +109,13 @@ impl Pass<'_> {
                 }
             }
         };
-        if kept.is_empty() || !self.options.permits(NAME) {
+        if kept.is_empty() || !self.options.permits(Rewrite::DeviceScalars) {
             *body = items.into_iter().map(|item| item.stmt).collect();
             return Default::default();
         }
         kept.iter().for_each(|&at| self.note(&items[at], "its result stays on the device, so the host does not wait"));
         let mut chains = relay::chains(facts.e, &items, &kept, &sources);
-        chains.retain(|_| self.options.permits(relay::NAME));
+        chains.retain(|_| self.options.permits(Rewrite::RelayedFolds));
         for &sender in chains.iter().flat_map(|chain| &chain[..chain.len() - 1]) {
             self.note(&items[sender], "if it is small, the loop that needs its result folds the blocks' results");
         }

@@ -22,8 +22,6 @@ use crate::parallel::kernel::tree::{Tree, can_shuffle};
 use crate::parallel::kernel::{Thread, barrier, keep_loads_above, multiprocessors, shared_memory};
 use crate::parallel::parts::Parts;
 
-pub const NAME: &str = "relayed-folds";
-
 /// Also the most blocks, so that a thread loads one partial result.
 const THREADS: i64 = 512;
 /// For each multiprocessor, the most iterations of a small loop, and of one that gets one block there, not two.

@@ -5,8 +5,8 @@ use std::slice;
 use steeple_ir::visit::{NodeMut, walk_nodes_mut};
 use steeple_ir::*;
 
-use crate::Options;
 use crate::dependence::{Facts, Footprint, Touch};
+use crate::{Options, Rewrite};
 
 /// Leaves the facts at the end of the statements.
 pub fn remove_needless(options: &Options, facts: &mut Facts, stmts: &mut Block) {
@@ -17,7 +17,7 @@ pub fn remove_needless(options: &Options, facts: &mut Facts, stmts: &mut Block) 
             {
                 let condition =
                     (!crate::simplify::may_halt(visit::Node::Expr(condition))).then(|| facts.eval(condition));
-                if condition.and_then(|it| facts.terms.as_int(it)) == Some(0) && options.permits("fusion") {
+                if condition.and_then(|it| facts.terms.as_int(it)) == Some(0) && options.permits(Rewrite::Fusion) {
                     return false;
                 }
             }
@@ -41,7 +41,7 @@ fn trust_indices(options: &Options, facts: &mut Facts, stmt: &mut Stmt) {
     };
     let (safe, unsure): (Vec<_>, Vec<_>) =
         touches.iter().filter(|touch| touch.is_checked()).partition(|it| is_inside(it));
-    if safe.is_empty() || !options.permits("fusion") {
+    if safe.is_empty() || !options.permits(Rewrite::Fusion) {
         return;
     }
     walk_nodes_mut(slice::from_mut(stmt), &mut |node| {

@@ -9,6 +9,7 @@ use steeple_ir::*;
 
 use super::privacy::{Group, Privacy};
 use super::{Pass, Stretch};
+use crate::Rewrite;
 use crate::dependence::purpose;
 use crate::emit::Emitter;
 use crate::simplify::may_halt;
@@ -23,7 +24,7 @@ pub fn keep_in_register(stretch: &mut Stretch) -> bool {
     else {
         return false;
     };
-    if !stretch.pass.options.permits("temporaries") {
+    if !stretch.pass.options.permits(Rewrite::Temporaries) {
         return false;
     }
     let (e, privacy) = (&mut *stretch.facts.e, &stretch.pass.privacy);
@@ -88,7 +89,7 @@ pub fn remove_unread_arrays(pass: &mut Pass, e: &mut Emitter, body: &mut Block) 
         };
         needs_buffer.iter().for_each(|group| _ = unread.remove(group));
     });
-    if unread.is_empty() || !pass.options.permits("temporaries") {
+    if unread.is_empty() || !pass.options.permits(Rewrite::Temporaries) {
         return;
     }
     remove_stores(pass, e, body, &unread, true);

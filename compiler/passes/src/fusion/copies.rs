@@ -7,6 +7,7 @@ use steeple_ir::visit::{NodeMut, walk_nodes_mut};
 use steeple_ir::*;
 
 use super::Stretch;
+use crate::Rewrite;
 use crate::dependence::{Footprint, Item};
 use crate::emit::Operand;
 use crate::parallel::access::Root;
@@ -30,7 +31,7 @@ pub fn write_in_place(stretch: &mut Stretch) -> bool {
     else {
         return false;
     };
-    if !stretch.pass.options.permits("temporaries") {
+    if !stretch.pass.options.permits(Rewrite::Temporaries) {
         return false;
     }
     let Stmt::Transfer { target, source, .. } = stretch.items.remove(copy).stmt else { unreachable!() };

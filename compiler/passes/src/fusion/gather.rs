@@ -8,7 +8,7 @@ use steeple_ir::*;
 
 use super::{belongs_in_stretch, is_bulk};
 use crate::calls::{bottom_up, instantiate, size, take_function};
-use crate::{Options, simplify};
+use crate::{Options, Rewrite, simplify};
 
 /// In the units of `calls::size`.
 const MAX_SIZE: usize = 1_500;
@@ -26,7 +26,7 @@ pub fn inline_array_procedures(program: &mut Program, options: &Options) {
         let mut body = mem::take(&mut function.body);
         gatherer.block(program, &mut function, &mut body);
         function.body = body;
-        if mem::take(&mut gatherer.has_changed) && options.permits("simplify") {
+        if mem::take(&mut gatherer.has_changed) && options.permits(Rewrite::Simplify) {
             simplify::function(&mut function, &program.types);
         }
         gatherer.loops_of.extend(loops_if_plain(program, &function).filter(|_| !is_recursive).map(|loops| (id, loops)));
@@ -71,7 +71,7 @@ impl Gatherer<'_> {
         }
         for (stmt, loops) in block.iter_mut().zip(chosen) {
             match (stmt.callee(), loops.and_then(|loops| self.budget.checked_sub(loops))) {
-                (Some(callee), Some(left)) if self.options.permits("inline") => {
+                (Some(callee), Some(left)) if self.options.permits(Rewrite::Inline) => {
                     let Stmt::Call { result, args, .. } = stmt else { continue };
                     *stmt = instantiate(&program.functions[callee], mem::take(args), *result, caller);
                     (self.budget, self.has_changed) = (left, true);

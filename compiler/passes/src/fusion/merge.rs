@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use steeple_ir::*;
 
 use super::{Stretch, is_ordinary};
+use crate::Rewrite;
 use crate::calls::size;
 use crate::dependence::{Facts, Footprint, Item, Subscript, Term, Touch, is_one_to_one};
 use crate::emit::{Emitter, Operand};
@@ -43,7 +44,7 @@ pub fn join_best(stretch: &mut Stretch) -> bool {
     let pairs = (0..loops.len()).flat_map(|at| (at + 1..loops.len()).take(WINDOW).map(move |later| (at, later)));
     let plans = pairs.filter_map(|(at, later)| plan(stretch.facts, &stretch.items, loops[at], loops[later]).ok());
     let Some(plan) = plans.min_by_key(|plan| (Reverse(plan.shared), plan.second - plan.first)) else { return false };
-    if !stretch.pass.options.permits("join-loops") {
+    if !stretch.pass.options.permits(Rewrite::JoinLoops) {
         return false;
     }
     join(stretch, plan);

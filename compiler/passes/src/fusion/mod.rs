@@ -27,13 +27,13 @@ use crate::dependence::{
     COUNT_LAUNCHES, Facts, Item, Library, Observers, has_loop, host_functions, is_self_contained, keeps_facts, site_of,
 };
 use crate::emit::{Emitter, Operand};
-use crate::{LoopReport, Options, Report, reachability, simplify};
+use crate::{LoopReport, Options, Report, Rewrite, reachability, simplify};
 
 /// The time to optimise a stretch grows with the square of its loops.
 const MAX_LOOPS: usize = 32;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
-    if !options.may_permit("fusion") {
+    if !options.may_permit(Rewrite::Fusion) {
         return;
     }
     let (library, observers) = (Library::of(program), Observers::of(program));
@@ -55,7 +55,7 @@ pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
             }
             e.extend(body);
         });
-        if has_changed && options.permits("simplify") {
+        if has_changed && options.permits(Rewrite::Simplify) {
             simplify::function(&mut e.program.functions[id], &e.program.types);
         }
     }
@@ -79,7 +79,7 @@ struct Stretch<'s, 'r, 'a, 'p> {
 }
 
 /// Makes one change, or returns false.
-type Rewrite = fn(&mut Stretch) -> bool;
+type Rule = fn(&mut Stretch) -> bool;
 
 fn is_bulk(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Parallel(_) | Stmt::Transfer { .. })
@@ -136,8 +136,8 @@ impl Pass<'_> {
             stretch.facts.rewind(mark);
             stretch.items = stmts.into_iter().map(|stmt| stretch.facts.item(stmt)).collect();
         };
-        let exhaust = |stretch: &mut Stretch, rewrites: &[Rewrite]| {
-            while rewrites.iter().any(|rewrite| rewrite(stretch)) {
+        let exhaust = |stretch: &mut Stretch, rules: &[Rule]| {
+            while rules.iter().any(|rule| rule(stretch)) {
                 stretch.pass.has_changed = true;
                 let stmts = stretch.take();
                 examine(stretch, stmts);

@@ -3,13 +3,14 @@
 use steeple_ir::Stmt;
 
 use super::{Stretch, only_stores};
+use crate::Rewrite;
 use crate::dependence::{Facts, Footprint, Item, REMOTE_COPY, Subscript, Touch};
 
 pub fn remove_dead_fill(stretch: &mut Stretch) -> bool {
     let Some(at) = (0..stretch.items.len()).find(|&at| is_dead(stretch.facts, &stretch.items[at..])) else {
         return false;
     };
-    if !stretch.pass.options.permits("dead-fills") {
+    if !stretch.pass.options.permits(Rewrite::DeadFills) {
         return false;
     }
     stretch.note(at, "removed, since every element that it stores is overwritten");

@@ -8,6 +8,7 @@ use steeple_ir::*;
 
 use super::privacy::Group;
 use super::{Stretch, is_ordinary, only_stores};
+use crate::Rewrite;
 use crate::dependence::{Item, Touch, is_one_to_one};
 use crate::emit::Emitter;
 
@@ -27,7 +28,7 @@ pub fn substitute(stretch: &mut Stretch) -> bool {
     let Some(Plan { producer, group, consumers }) = (0..stretch.items.len()).find_map(|at| plan(stretch, at)) else {
         return false;
     };
-    if !stretch.pass.options.permits("temporaries") {
+    if !stretch.pass.options.permits(Rewrite::Temporaries) {
         return false;
     }
     for &consumer in &consumers {

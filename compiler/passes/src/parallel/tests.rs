@@ -5,7 +5,7 @@ use steeple_ir::*;
 use steeple_syntax::{Severity, Span};
 
 use crate::emit::{Emitter, Operand};
-use crate::{Options, Report};
+use crate::{Options, Report, Rewrite};
 
 const SITE: SiteId = SiteId::from_raw_unchecked(0);
 
@@ -32,7 +32,7 @@ fn lower(mut program: Program) -> (Program, Report) {
     check(&program, Level::NoIterators);
     let mut report = Report::default();
     // Each loop then has one kernel, with a thread for each iteration.
-    let disabled = ["launch-checks", "disjoint-arrays", "interleaving"].map(String::from).into();
+    let disabled = vec![Rewrite::LaunchChecks, Rewrite::DisjointArrays, Rewrite::Interleaving];
     super::lower(&mut program, &Options { gpu: true, disabled, ..Options::default() }, &mut report);
     check(&program, Level::Low);
     (program, report)

@@ -12,9 +12,9 @@ use super::invariant::{Invariance, Surroundings};
 use super::locality::Locality;
 use super::side::Side;
 use super::wide::{assume_narrow, is_remote};
-use crate::Options;
 use crate::calls::size;
 use crate::emit::{Emitter, Operand};
+use crate::{Options, Rewrite};
 
 /// The largest loop that is copied, in the units of `calls::size`.
 const MAX_SIZE: usize = 1_500;
@@ -76,7 +76,7 @@ impl Versioner<'_> {
         if effects.opaque
             || effects.synchronises
             || effects.follows_c_pointers
-            || !self.options.permits("host-versions")
+            || !self.options.permits(Rewrite::HostVersions)
         {
             return Vec::new();
         }

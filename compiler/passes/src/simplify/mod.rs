@@ -12,7 +12,7 @@ use index_vec::IndexVec;
 use steeple_ir::visit::{Node, walk_locals_mut, walk_stmts_mut};
 use steeple_ir::{Addressing, Function, Label, Local, Place, PlaceKind, Program, Types};
 
-use crate::Options;
+use crate::{Options, Rewrite};
 
 /// A round splits one level of nested records and sees through one level of pointers to locals.
 const MAX_ROUNDS: usize = 10;
@@ -20,7 +20,7 @@ const MAX_ROUNDS: usize = 10;
 /// Simplifies every function, and renumbers its locals and labels without gaps.
 pub fn run(program: &mut Program, options: &Options) {
     for each in &mut program.functions {
-        if !each.body.is_empty() && options.permits("simplify") {
+        if !each.body.is_empty() && options.permits(Rewrite::Simplify) {
             function(each, &program.types);
         }
         renumber(each);

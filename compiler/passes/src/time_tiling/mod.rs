@@ -19,9 +19,8 @@ use crate::emit::{Emitter, Operand, product};
 use crate::fusion::cost;
 use crate::parallel::element::dimensions;
 use crate::parallel::kernel::multiprocessors;
-use crate::{Options, Report, simplify};
+use crate::{Options, Report, Rewrite, simplify};
 
-const NAME: &str = "time-tiling";
 /// The kernel counts positions in 32 bits.
 const MAX_SIZE: i64 = 1 << 30;
 /// For each multiprocessor, the cells of a large array, and of the least array of rank 3 that gains.
@@ -33,7 +32,7 @@ const SOLID_COST: usize = 32;
 
 pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
     let observers = Observers::of(program);
-    if !options.may_permit(NAME) || observers.traces {
+    if !options.may_permit(Rewrite::TimeTiling) || observers.traces {
         return;
     }
     let has_gpus = program.uses_gpus && options.gpu;
@@ -47,7 +46,7 @@ pub fn run(program: &mut Program, options: &Options, report: &mut Report) {
             }
             e.extend(body);
         });
-        if pass.has_changed && options.permits("simplify") {
+        if pass.has_changed && options.permits(Rewrite::Simplify) {
             simplify::function(&mut e.program.functions[id], &e.program.types);
         }
     }
@@ -95,7 +94,9 @@ impl Pass<'_> {
             self.report.note(site, "not tiled in time, because in rank 3 only a light sweep of one array gains");
         }
         let time_loop = match time_loop {
-            Ok(time_loop) if (on_gpu || suits_host(&time_loop)) && self.options.permits(NAME) => time_loop,
+            Ok(time_loop) if (on_gpu || suits_host(&time_loop)) && self.options.permits(Rewrite::TimeTiling) => {
+                time_loop
+            }
             Err(Some(reason)) if self.has_gpus => {
                 self.report.note(site, format!("not tiled in time, because {reason}"));
                 return Block::new();

@@ -9,12 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use steeple_ir::visit::{Node, NodeMut, own_labels, walk_nodes};
 use steeple_ir::*;
 
-use crate::Options;
 use crate::calls::size;
 use crate::emit::{Emitter, Operand};
 use crate::parallel::access::Definitions;
 use crate::parallel::kernel::statements::{assigned_outside, rewrite_nodes};
 use crate::parallel::outline::{Closure, free_locals, localise_results};
+use crate::{Options, Rewrite};
 
 /// In the units of `calls::size`.
 const LARGE_SIZE: usize = 20_000;
@@ -36,7 +36,7 @@ pub fn outline_loops(e: &mut Emitter, id: FunctionId, options: &Options) {
 
 fn block(e: &mut Emitter, statements: Block, addressed: &FxHashSet<Local>, options: &Options) {
     for mut stmt in statements {
-        if matches!(stmt, Stmt::Loop(..) | Stmt::Counted { .. }) && options.permits("host-outlining") {
+        if matches!(stmt, Stmt::Loop(..) | Stmt::Counted { .. }) && options.permits(Rewrite::HostOutlining) {
             let (body, exits) = with_one_exit(e, stmt);
             call_outlined(e, body, addressed);
             e.extend(exits);

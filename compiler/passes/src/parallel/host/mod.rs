@@ -16,9 +16,9 @@ use super::kernel::statements::has_loops;
 use super::kernel::survey::Survey;
 use super::outline::Closure;
 use super::parts::{Parts, carry, unflatten, values};
-use crate::Options;
 use crate::emit::{Emitter, Operand, product};
 use crate::fusion::cost;
+use crate::{Options, Rewrite};
 
 /// What an iteration takes besides its arithmetic, in the units of `cost`.
 const ITERATION_COST: usize = 2;
@@ -50,7 +50,7 @@ pub fn run(
     let survey = Survey::of(e.types(), parallel, &captures);
     let total = product(&Vec::from_iter(parallel.axes.iter().map(|axis| axis.extent.clone())));
     if let Some(plan) = counters::plan(e, &survey, &captures, parallel, &total)
-        && options.permits("host-counters")
+        && options.permits(Rewrite::HostCounters)
     {
         let condition = plan.test.emit(e);
         let otherwise = e.nested(|e| start(e, parallel.clone(), Schedule::Plain, &captures));
@@ -59,9 +59,9 @@ pub fn run(
             start(e, private, Schedule::Rewritten, &captures);
         });
         e.push(Stmt::If { condition, then, otherwise });
-    } else if let Some(plan) = strips::plan(e, &survey, parallel).filter(|_| options.permits("host-strips")) {
+    } else if let Some(plan) = strips::plan(e, &survey, parallel).filter(|_| options.permits(Rewrite::HostStrips)) {
         start(e, parallel.clone(), Schedule::Strips(&plan), &captures);
-    } else if let Some(axis) = tiles::row_axis(&survey, parallel).filter(|_| options.permits("host-tiles")) {
+    } else if let Some(axis) = tiles::row_axis(&survey, parallel).filter(|_| options.permits(Rewrite::HostTiles)) {
         let tiled = tiles::tiled(e, parallel, axis);
         start(e, tiled, Schedule::Rewritten, &captures);
     } else {
@@ -77,7 +77,7 @@ pub fn with_free_sums(e: &Emitter, options: &Options, mut parallel: Parallel) ->
             && accumulators.contains(&sum.root_local())
             && matches!(e.types().kind(sum.ty), TypeKind::Real { .. })
             && **before == sum.expr()
-            && options.permits("host-sums")
+            && options.permits(Rewrite::HostSums)
         {
             *op = BinaryOp::Accumulate;
         }
@@ -91,7 +91,8 @@ fn count_tasks(e: &mut Emitter, parts: &Parts, options: &Options) -> Expr {
     let scan_blocks = scan.iter().flat_map(|scan| [&scan.combine, &scan.consume]);
     let blocks = Vec::from_iter([body].into_iter().chain(scan_blocks).chain(reductions.iter().map(|it| &it.combine)));
     let is_open_ended = |block: &&Block| has_loops(block) || any_stmt(block, &mut |it| matches!(it, Stmt::Call { .. }));
-    if start.is_empty() && finish.is_empty() && !blocks.iter().any(is_open_ended) && options.permits("host-grain") {
+    if start.is_empty() && finish.is_empty() && !blocks.iter().any(is_open_ended) && options.permits(Rewrite::HostGrain)
+    {
         let cost = ITERATION_COST + blocks.iter().map(|block| cost(block)).sum::<usize>();
         return e.runtime("steeple_light_task_count", vec![parts.total.clone(), Expr::i64(cost as i64)], Type::I64);
     }
@@ -138,7 +139,7 @@ fn start_tasks(
         }
         let is_flat = matches!(schedule, Schedule::Plain) && !has_loops(&parallel.body);
         let interior = is_flat.then(|| interior::plan(e, parallel)).flatten();
-        let interior = interior.filter(|_| options.permits("host-interiors"));
+        let interior = interior.filter(|_| options.permits(Rewrite::HostInteriors));
         let state = parts.run_task(e, |e| {
             stretch(e, &parts, &task, &tasks, |e, first, length| match schedule {
                 Schedule::Strips(strips) => strips.run_row(e, &parallel.axes, first, length),

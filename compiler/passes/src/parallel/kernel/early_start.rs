@@ -6,8 +6,8 @@ use std::slice;
 use steeple_ir::visit::{Node, any_stmt, walk_nodes};
 use steeple_ir::*;
 
-use crate::Options;
 use crate::parallel::access::pointer_kind;
+use crate::{Options, Rewrite};
 
 pub fn allow(types: &Types, options: &Options, body: &mut Block) {
     // A load from memory that is promised to be constant may be moved above the wait.
@@ -18,7 +18,7 @@ pub fn allow(types: &Types, options: &Options, body: &mut Block) {
             has_constant_loads |= matches!(kind, Some(PointerKind::Proven { is_constant: true, .. }));
         }
     });
-    if !has_constant_loads && options.permits("early-starts") {
+    if !has_constant_loads && options.permits(Rewrite::EarlyStarts) {
         // Under no condition, so that the kernel cannot end before the one before it.
         let at = body.iter().position(|stmt| !is_private(stmt)).unwrap_or(body.len());
         body.insert(at, Stmt::Call { result: None, callee: Callee::Intrinsic(Intrinsic::AwaitEarlier), args: vec![] });

@@ -3,6 +3,7 @@
 use steeple_ir::*;
 
 use super::{Builder, WARP};
+use crate::Rewrite;
 use crate::emit::{Emitter, Operand};
 use crate::parallel::outline::Closure;
 
@@ -29,8 +30,9 @@ impl Builder<'_> {
         let [regions, region_count] = self.captures.describe(e, kernel, self.narrowed);
         let shape = Expr::zero(e.program.types.array(Type::U32, 3));
         let flags = self.captures.reaches_host.choose(WAIT, 0).or(if counted { 0 } else { UNCOUNTED });
-        let is_contained =
-            self.captures.is_contained && !self.may_run_foreign_code() && self.options.may_permit("overlapped-copies");
+        let is_contained = self.captures.is_contained
+            && !self.may_run_foreign_code()
+            && self.options.may_permit(Rewrite::OverlappedCopies);
         let flags = flags.or(if is_contained { CONTAINED } else { 0 });
         let fields = vec![
             ("kernel", kernel.handle()),

@@ -10,6 +10,7 @@ use super::{
     Context, addresses, checks, contraction, counters, end_checks, interleave, lanes, map, packets, reduce, scan,
     transposed,
 };
+use crate::Rewrite;
 use crate::emit::Emitter;
 
 /// Outside inner loops, so few comparisons cost no time, and so few multiplications.
@@ -32,8 +33,8 @@ impl Version {
         Version { survey: Survey::of(e.types(), &parallel, context.captures), parallel, suffix, notes: Vec::new() }
     }
 
-    fn permits(&mut self, context: &Context, optimisation: &str, note: &'static str) -> bool {
-        let is_permitted = context.options.permits(optimisation);
+    fn permits(&mut self, context: &Context, rewrite: Rewrite, note: &'static str) -> bool {
+        let is_permitted = context.options.permits(rewrite);
         self.notes.extend(is_permitted.then_some(note));
         is_permitted
     }
@@ -49,7 +50,7 @@ pub(super) fn run(e: &mut Emitter, context: &mut Context, parallel: &Parallel) {
         return schedule(e, context, only, true);
     }
     let mut parallel = parallel.clone();
-    if parallel.scan.is_none() && context.options.permits("simplify") {
+    if parallel.scan.is_none() && context.options.permits(Rewrite::Simplify) {
         simplify_body(e, &mut parallel);
     }
     let mut general = Version::new(e, context, parallel, "");
@@ -88,7 +89,7 @@ fn follow_contiguous_axis(context: &Context, version: &mut Version) {
     if let Some((best, _)) = parallel.axes.iter().enumerate().max_by_key(|(_, axis)| score(axis))
         && best + 1 < parallel.axes.len()
         && context.is_free(parallel)
-        && version.permits(context, "thread-order", "threads follow a dimension other than the last")
+        && version.permits(context, Rewrite::ThreadOrder, "threads follow a dimension other than the last")
     {
         version.parallel.axes[best..].rotate_left(1);
     }
@@ -107,7 +108,7 @@ impl Proof {
     fn of(e: &mut Emitter, context: &Context, general: &Version) -> Proof {
         let regions = &context.captures.regions;
         let unchecked = checks::remove(e.types(), &general.survey, &general.parallel);
-        let drops_checks = unchecked.removed > 0 && context.options.permits("launch-checks");
+        let drops_checks = unchecked.removed > 0 && context.options.permits(Rewrite::LaunchChecks);
         let (parallel, mut test) = if drops_checks {
             (unchecked.parallel, unchecked.test)
         } else {
@@ -117,7 +118,7 @@ impl Proof {
         version.notes.extend(drops_checks.then_some("checks are made once, at the launch"));
         let mut is_worthwhile = drops_checks && (unchecked.removed > FEW_CHECKS || version.survey.has_loops);
 
-        let is_disjoint = context.options.permits("disjoint-arrays");
+        let is_disjoint = context.options.permits(Rewrite::DisjointArrays);
         if is_disjoint {
             test.require_disjoint(e, regions);
             if addresses::loads_after_stores(&version.survey, regions) {
@@ -132,11 +133,12 @@ impl Proof {
         }
         let is_wide =
             version.survey.accesses.iter().any(|access| addresses::wide_alignment(e, access.address.region).is_some())
-                && version.permits(context, "wide-accesses", "records and tuples move in wide pieces");
+                && version.permits(context, Rewrite::WideAccesses, "records and tuples move in wide pieces");
         is_worthwhile |= is_wide && version.survey.has_loops;
         version.parallel =
             addresses::promise(e, &version.survey, regions, version.parallel, &mut test, [is_disjoint, is_wide]);
-        is_worthwhile |= Proof::narrowable(&version) > FEW_OFFSETS && context.options.is_enabled("narrow-offsets");
+        is_worthwhile |=
+            Proof::narrowable(&version) > FEW_OFFSETS && context.options.is_enabled(Rewrite::NarrowOffsets);
         Proof { version, test, is_disjoint, is_worthwhile }
     }
 
@@ -146,7 +148,7 @@ impl Proof {
 
     fn narrow(&mut self, e: &Emitter, context: &Context) {
         let Proof { version, test, .. } = self;
-        if Proof::narrowable(version) > 0 && version.permits(context, "narrow-offsets", "offsets have 32 bits") {
+        if Proof::narrowable(version) > 0 && version.permits(context, Rewrite::NarrowOffsets, "offsets have 32 bits") {
             addresses::narrow(e, &version.survey, &context.captures.regions, &mut version.parallel, test);
         }
     }
@@ -176,17 +178,29 @@ impl Special {
         let has_state = !(parallel.reductions.is_empty() && parallel.start.is_empty() && parallel.finish.is_empty());
         let can_tile = !has_state && !survey.communicates;
         let (plan, switch, note) = if let Some(plan) = counters::plan(e.types(), survey, regions, total) {
-            (Plan::Counters(plan), "private-counters", "each block counts in shared memory, if the counters are few")
+            (
+                Plan::Counters(plan),
+                Rewrite::PrivateCounters,
+                "each block counts in shared memory, if the counters are few",
+            )
         } else if can_tile && let Some(plan) = contraction::plan(e, survey, regions, parallel, total) {
-            (Plan::Contraction(plan), "contraction-tiles", "the inner loop works on block and register tiles")
+            (Plan::Contraction(plan), Rewrite::ContractionTiles, "the inner loop works on block and register tiles")
         } else if can_tile && let Some(plan) = transposed::plan(e, survey, regions, parallel) {
-            (Plan::Transposed(plan), "transposed-tiles", "transposed loads go through tiles in shared memory")
+            (Plan::Transposed(plan), Rewrite::TransposedTiles, "transposed loads go through tiles in shared memory")
         } else if let Some(plan) = packets::plan(e, survey, parallel, total) {
-            (Plan::Packets(plan), "packets", "short elements move in packets, if they are aligned and have no gaps")
+            (
+                Plan::Packets(plan),
+                Rewrite::Packets,
+                "short elements move in packets, if they are aligned and have no gaps",
+            )
         } else {
             let plan = lanes::plan_serial(e, &proven.survey, regions, &proven.parallel, total)?;
             version = Version::new(e, context, proven.parallel.clone(), "lanes");
-            (Plan::Lanes(plan), "serial-lanes", "a group of lanes loads for each serial loop, which keeps its order")
+            (
+                Plan::Lanes(plan),
+                Rewrite::SerialLanes,
+                "a group of lanes loads for each serial loop, which keeps its order",
+            )
         };
         version.permits(context, switch, note).then_some(Special { version, plan })
     }
@@ -240,14 +254,14 @@ fn batch(context: &Context, version: &mut Version, wanted: i64) -> i64 {
     let interleaves = wanted > 1
         && !context.captures.effects.knows_threads
         && interleave::is_possible(&version.survey, &version.parallel)
-        && version.permits(context, "interleaving", "each thread runs several iterations together");
+        && version.permits(context, Rewrite::Interleaving, "each thread runs several iterations together");
     if interleaves { wanted } else { 1 }
 }
 
 /// The schedules that suit any size. A version that is not `favoured` is kept small.
 fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_favoured: bool) {
     if let Some(body) = end_checks::run(e, &version.survey, &version.parallel.body)
-        && version.permits(context, "end-checks", "a nested loop's indices are checked at its ends")
+        && version.permits(context, Rewrite::EndChecks, "a nested loop's indices are checked at its ends")
     {
         version.parallel.body = body;
         version.resurvey(e, context);
@@ -256,7 +270,7 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
     if is_free
         && let Some(plan) =
             lanes::plan(e, &version.survey, &context.captures.regions, &version.parallel, &context.total)
-        && version.permits(context, "lanes", "a group of lanes shares each nested loop")
+        && version.permits(context, Rewrite::Lanes, "a group of lanes shares each nested loop")
     {
         return run_lanes(e, context, version, &plan);
     }
@@ -276,14 +290,22 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
         && version.parallel.reductions.is_empty()
         && !interleave::is_possible(&version.survey, &version.parallel)
         && interleave::shares_turns(&version.survey, &version.parallel)
-        && version.permits(context, "shared-turns", "each thread runs the inner loops of several iterations together");
+        && version.permits(
+            context,
+            Rewrite::SharedTurns,
+            "each thread runs the inner loops of several iterations together",
+        );
     let batch = if shares_turns { SHARING_ITERATIONS } else { batch(context, &mut version, wanted) };
     let mostly_updates = batch > 1 && reduce::mostly_updates(e, &version.survey);
     let fits_block = is_free
         && version.parallel.reductions.is_empty()
         && version.survey.has_loops
         && context.options.default_block_size.is_none()
-        && version.permits(context, "fitted-blocks", "the launch fits the block size to the loop and its registers");
+        && version.permits(
+            context,
+            Rewrite::FittedBlocks,
+            "the launch fits the block size to the loop and its registers",
+        );
     context.notes.extend(version.notes);
 
     let builder = &mut context.builder(e, &version.parallel, version.suffix);
@@ -295,7 +317,7 @@ fn schedule(e: &mut Emitter, context: &mut Context, mut version: Version, is_fav
 }
 
 fn run_lanes(e: &mut Emitter, context: &mut Context, version: Version, plan: &lanes::Plan) {
-    let interleaves = context.options.permits("interleaving");
+    let interleaves = context.options.permits(Rewrite::Interleaving);
     let (parallel, threads) = lanes::spread(e, &version.survey, &version.parallel, &context.total, plan, interleaves);
     context.notes.extend(version.notes);
     let builder = &mut context.builder(e, &parallel, version.suffix);
