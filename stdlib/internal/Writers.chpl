@@ -126,18 +126,20 @@ proc fileWriter.writef(const fmt, const args...): void throws where _isText(fmt.
 }
 
 // `sep` goes between the values, and can only be given by name.
-proc fileWriter.write(const args..., sep: ?s = none): void throws where s == string {
-  steeple_write_begin(_channel.handle);
-  defer steeple_write_end(_channel.handle);
-  this.write(args(0));
-  for param i in 1..<args.size do this.write(sep, args(i));
-}
+proc fileWriter.write(const args..., sep: ?s = none): void throws where s == string do
+  this._writeSeparated(sep, false, (...args));
 
-proc fileWriter.writeln(const args..., sep: ?s = none): void throws where s == string {
+proc fileWriter.writeln(const args..., sep: ?s = none): void throws where s == string do
+  this._writeSeparated(sep, true, (...args));
+
+proc fileWriter._writeSeparated(sep: string, newline: bool, const args...): void throws {
   steeple_write_begin(_channel.handle);
   defer steeple_write_end(_channel.handle);
-  this.write((...args), sep=sep);
-  this.writeNewline();
+  for param i in 0..<args.size {
+    if i > 0 then this.writeLiteral(sep);
+    this._writeValue(args(i));
+  }
+  _checkWritten(_finishWrite(_channel.handle, newline));
 }
 
 proc fileWriter.write(): void throws {}

@@ -25,6 +25,8 @@ for line in scratch.reader(locking=false).lines() {
 writeln(counts);
 
 coforall 1..3 do writeln("one ", 2, " three");
+stdout.write(1, 2, sep="-");
+stdout.writeln(" 3", (4, 5), sep="+");
 puts("last");
 
 // A statement within another's `serialize` stays in its place.
