@@ -12,6 +12,11 @@ class LinearAlgebraError: Error {
   override proc message(): string do return "LinearAlgebra error" + if info.isEmpty() then "" else " : " + info;
 }
 
+private proc requireFractions(type t) {
+  if isIntegralType(t) then
+    compilerError("this needs real or complex elements, since it divides; convert with 'Matrix(A, real)'");
+}
+
 // A copy that is indexed by position.
 private proc fromZero(const ref A: [] ?t) {
   var result: [{(..._byPosition(A).dims())}] t = A;
@@ -20,6 +25,7 @@ private proc fromZero(const ref A: [] ?t) {
 
 // Gaussian elimination with partial pivoting. Also gives the sign of the permutation.
 private proc eliminate(const ref A: [] ?t) {
+  requireFractions(t);
   _requireSquare(A);
   const n = A.shape(0);
   var factors = fromZero(A), order: [0..<n] int = 0..<n, sign = 1;
@@ -91,7 +97,6 @@ proc solve(const ref A: [] ?t, const ref b: [] t) {
 }
 
 proc inv(const ref A: [] ?t) {
-  if isIntegralType(t) then compilerError("'inv' needs real or complex elements");
   const (factors, order, _) = eliminate(A);
   var result = eye(A.domain, t);
   for j in A.dim(1) do result[.., j] = solveFactored(factors, order, result[.., j]);
@@ -106,6 +111,7 @@ proc inv(ref A: [], overwrite: bool) {
 
 // Reads only the triangle that it returns.
 proc cholesky(const ref A: [] ?t, lower = true) {
+  requireFractions(t);
   _requireSquare(A);
   const n = A.shape(0);
   var result = if lower then tril(A) else triu(A);
@@ -126,6 +132,7 @@ proc cholesky(const ref A: [] ?t, lower = true) {
 
 // Improves the guess `X` until no element changes by `tol`, and returns the number of sweeps.
 proc jacobi(const ref A: [] ?t, ref X: [] t, const ref b: [] t, tol = 0.0001, maxiter = 1000): int {
+  requireFractions(t);
   _requireSquare(A);
   const diagonal = diag(A);
   for sweep in 1..maxiter {
@@ -139,6 +146,7 @@ proc jacobi(const ref A: [] ?t, ref X: [] t, const ref b: [] t, tol = 0.0001, ma
 // Scales the matrix until its norm is below a half, where 18 terms of the series reach a real's precision, and squares
 // the sum as often.
 proc expm(const ref A: [] ?t, param useExactOneNorm = true) throws {
+  requireFractions(t);
   if !isSquare(A) then throw new LinearAlgebraError("Square Matrix Expected");
   const size = norm(A, normType.norm1);
   const halvings = if size > 0.5 && isFinite(size) then ceil(log2(size)): int + 1 else 0;
@@ -150,6 +158,7 @@ proc expm(const ref A: [] ?t, param useExactOneNorm = true) throws {
 }
 
 proc sincos(const ref A: [] ?t) throws {
+  requireFractions(t);
   const turned = dot(Matrix(A, complex), 1.0i), forward = expm(turned), backward = expm(dot(turned, -1));
   const sine = (forward - backward) / 2.0i, cosine = (forward + backward) / 2;
   if isComplexType(t) then return (Matrix(sine, t), Matrix(cosine, t));
