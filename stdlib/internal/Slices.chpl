@@ -44,6 +44,8 @@ proc _movedOffset(offset: int, const ref old, const ref now): int {
   var moved = 0;
   for param d in 0..<old.rank {
     const distance = old.first(d) + offset / old.step(d) % old.size(d) * old.stride(d) - now.first(d);
+    // A slice that nothing uses any more may have outlived its array, and the layout may be anything.
+    if now.stride(d) == 0 then return -1;
     const position = distance / now.stride(d);
     if distance % now.stride(d) != 0 || position < 0 || position >= now.size(d) then return -1;
     moved += position * now.step(d);

@@ -56,6 +56,8 @@ pub struct Body {
     pub reduction_objects: FxHashMap<Span, crate::loops::ReductionObjects>,
     /// It calls something that may resize an array.
     pub resizes: bool,
+    /// How many drops of values that may have a user's `deinit` it has.
+    pub drops: usize,
     pub is_called_in_loop: bool,
     /// The labels that something breaks to.
     pub targeted: FxHashSet<Label>,
@@ -162,6 +164,7 @@ impl Body {
             consumers: Vec::new(),
             reduction_objects: FxHashMap::default(),
             resizes: false,
+            drops: 0,
             is_called_in_loop: false,
             targeted: FxHashSet::default(),
             gpu: Default::default(),

@@ -29,4 +29,23 @@ proc localSlices() {
   E = {3..4};
   writeln(middle[0]);
 }
+
+// Whoever resizes: a recursive call, an iterator, a procedure value or a `deinit`.
+proc descend(depth: int) {
+  if depth == 0 { D = {0..6, 0..7}; return; }
+  ref part = Grid[1, 1..2];
+  descend(depth - 1);
+  writeln(part);
+}
+iter widths() { for width in 8..9 { D = {0..6, 0..width}; yield width; } }
+descend(2);
+for widths() do writeln(column);
+const widen = proc() { D = {0..6, -3..9}; };
+widen();
+writeln(column);
+record Widener { proc deinit() { D = {-1..6, -5..9}; } }
+{ var widener: Widener; }
+writeln(column);
+for (i, width) in zip(1..2, widths()) do writeln(column);
+
 localSlices();

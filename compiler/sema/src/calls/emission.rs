@@ -29,9 +29,7 @@ impl Checker<'_> {
         let lowered = self.outcome_type(outcome)?;
         let result = (outcome != Outcome::Value(Ty::VOID)).then(|| self.declare("", lowered, None));
         self.emit(Stmt::Call { result, callee: Callee::Function(function), args });
-        if self.instances[id].resizes {
-            self.follow_resize()?;
-        }
+        self.follow_resize(id)?;
         if let Some(error) = error {
             self.propagate_if_set(error)?;
         }

@@ -86,7 +86,8 @@ impl Checker<'_> {
             shapes.push(Shape::Reference(operand.ty, if may_change { operand.access } else { Access::ReadOnly }));
             exprs.push(self.address_of(&operand));
         }
-        let template = Instance::generated(Outcome::Value(signature.result), signature.throws);
+        let template =
+            Instance { resizes: true, ..Instance::generated(Outcome::Value(signature.result), signature.throws) };
         let instance =
             self.procedure_dispatcher(shapes, template, Rc::new(|c, callee, args| c.apply(callee, positional(args))));
         self.emit_call(instance, exprs)

@@ -126,6 +126,8 @@ impl Checker<'_> {
             return_type: ast.return_type.as_ref(),
             is_iterator: ast.kind == FunctionKind::Iter,
             takes_site: procedure.is_library && ast.body.is_some(),
+            // For its recursive calls, until its body is known.
+            resizes: !procedure.is_library && ast.body.is_some(),
             ..Instance::generated(Outcome::Value(Ty::VOID), ast.throws)
         };
         let id = self.new_instance(&ast.name.symbol, ast.name.span, instance);
@@ -265,7 +267,8 @@ impl Checker<'_> {
 
     fn finish_body(&mut self, id: InstanceId) -> Check<()> {
         let outcome = *self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
-        self.instances[id].resizes |= self.body.resizes;
+        let instance = &mut self.instances[id];
+        instance.resizes = self.body.resizes || instance.resizes && instance.key.is_none();
         let is_iterator = self.instances[id].is_iterator;
         let result = self.outcome_type(outcome)?;
         (self.body.function.result, self.body.function.is_iterator) = (result, is_iterator);

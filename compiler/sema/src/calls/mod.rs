@@ -171,6 +171,11 @@ impl Checker<'_> {
         self.call_candidates(&Call::function(name, args), &meaning.procedures)
     }
 
+    /// Whether a procedure outside the library has the name that a call uses.
+    pub fn may_be_users(&self, callee: &ast::Expr) -> bool {
+        matches!(callee.kind, ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) if self.user_procedures.contains_key(&name))
+    }
+
     fn mutators_named(&self, name: Symbol) -> impl Iterator<Item = &Procedure> {
         self.mutators.get(&name).into_iter().flatten().map(|id| &self.procedures[*id])
     }

@@ -21,6 +21,9 @@ impl Checker<'_> {
                 let nil = Expr::zero(pointer.ty);
                 Ok(Value::rvalue(pointer.binary(BinaryOp::Ne, nil), Ty::BOOL))
             }
+            TyKind::Record(_) if self.has_member(ty, "chpl_cond_test_method".into())? => {
+                self.call_method(value, "chpl_cond_test_method", Vec::new())
+            }
             _ if self.user_procedures.contains_key(&"isTrue".into()) => self
                 .call_in(self.scope, "isTrue".into(), vec![value.into()])
                 .and_then(|truth| self.convert(truth, Ty::BOOL)),

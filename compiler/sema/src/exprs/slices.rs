@@ -2,13 +2,39 @@
 
 use steeple_ir::{Place, PlaceKind};
 
+use steeple_syntax::ast::StmtKind;
+
 use crate::checker::{Check, Checker};
 use crate::names::{Binding, VariableState};
 use crate::types::Role;
 use crate::value::{Access, Value};
 
 impl Checker<'_> {
-    pub fn follow_resize(&mut self) -> Check<()> {
+    /// For after `callee` has run, or has taken a step.
+    pub fn follow_resize(&mut self, callee: crate::calls::InstanceId) -> Check<()> {
+        if self.instances[callee].resizes { self.refresh_slices() } else { Ok(()) }
+    }
+
+    /// For after a statement. What a drop does is known only at the end, so any `deinit` that might resize counts.
+    pub fn follow_drops(&mut self, drops_before: usize) -> Check<()> {
+        let might_resize = |id: &crate::calls::ProcId| {
+            let mut walker = crate::names::Walker::default();
+            walker.function(self.procedures[*id].ast);
+            walker
+                .statements
+                .iter()
+                .any(|(stmt, _)| matches!(stmt.kind, StmtKind::Assign { op, .. } if op == "=" || op == "<=>"))
+                || walker.callees.iter().any(|callee| self.may_be_users(callee))
+        };
+        let has_dropped = self.body.drops > drops_before && !self.body.diverged && !self.is_library(self.span);
+        if has_dropped && self.user_procedures.get(&"deinit".into()).into_iter().flatten().any(might_resize) {
+            self.refresh_slices()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn refresh_slices(&mut self) -> Check<()> {
         self.body.resizes = true;
         if self.body.caller_site.is_some() || self.is_in_parallel_loop() {
             return Ok(());

@@ -111,16 +111,10 @@ impl Checker<'_> {
     ) -> Check<()> {
         let mut walker = crate::names::Walker::default();
         walker.body(body);
-        let is_users = |callee: &&ast::Expr| match callee.kind {
-            ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) => {
-                self.user_procedures.contains_key(&name)
-            }
-            _ => false,
-        };
         if matches!(header.kind, ast::LoopKind::For | ast::LoopKind::Coforall) || self.is_library(self.span) {
             return Ok(());
         }
-        let may_change = walker.callees.iter().any(is_users);
+        let may_change = walker.callees.iter().any(|callee| self.may_be_users(callee));
         for (name, value) in self.outer_variables(body, &header.intents)? {
             if let Value::Data(outer) = value
                 && outer.access == Access::Mutable

@@ -36,7 +36,7 @@ const UNEQUAL_LENGTHS: &str = "zippered iterations have non-equal lengths";
 /// How a later member of a zip keeps up with the first.
 enum Follower<'s> {
     Indexed(&'s Source),
-    Cursor { cursor: Local, outcome: Outcome, error: Option<Local> },
+    Cursor { cursor: Local, id: InstanceId, error: Option<Local> },
     Zip(Vec<Follower<'s>>),
     Map(&'s super::Lazy, Box<Follower<'s>>),
 }
@@ -200,6 +200,7 @@ impl<'a> Checker<'a> {
                 let is_view = outcome.ty().role() == crate::types::Role::Slice
                     && c.instances[id].return_intent == steeple_syntax::ast::Intent::Ref;
                 let index = c.received(outcome, index)?;
+                c.follow_resize(id)?;
                 visit(
                     c,
                     index.map_operands(&mut |index| {
@@ -209,6 +210,7 @@ impl<'a> Checker<'a> {
             })
         })?;
         self.emit(Stmt::Iterate { iterator: self.instances[id].function, args, index, body });
+        self.follow_resize(id)?;
         error.map_or(Ok(()), |error| self.propagate_if_set(error))
     }
 
@@ -247,17 +249,18 @@ impl<'a> Checker<'a> {
                 let cursor = self.reserve("", ty);
                 self.emit(Stmt::CursorOpen { cursor, iterator: self.instances[id].function, args });
                 self.on_exit(Cleanup::Code { owner: None, code: vec![Stmt::CursorClose(cursor)] });
-                Ok(Follower::Cursor { cursor, outcome: self.outcome(id)?, error })
+                Ok(Follower::Cursor { cursor, id, error })
             }
             _ => Ok(Follower::Indexed(source)),
         }
     }
 
     /// Gives whether there was another element, and the local that then holds it.
-    fn advance(&mut self, cursor: Local, outcome: Outcome, error: Option<Local>) -> Check<(Expr, Local)> {
-        let lowered = self.outcome_type(outcome)?;
+    fn advance(&mut self, cursor: Local, id: InstanceId, error: Option<Local>) -> Check<(Expr, Local)> {
+        let lowered = self.outcome_type(self.outcome(id)?)?;
         let (index, found) = (self.declare("", lowered, None), self.declare("", Type::BOOL, None));
         self.emit(Stmt::CursorNext { cursor, index, found });
+        self.follow_resize(id)?;
         error.map_or(Ok(()), |error| self.propagate_if_set(error))?;
         Ok((self.local(found).load(), index))
     }
@@ -271,10 +274,10 @@ impl<'a> Checker<'a> {
                 let at = std::slice::from_ref(at);
                 self.element(source, &Position { at, extents: at })
             }
-            Follower::Cursor { cursor, outcome, error } => {
-                let (found, index) = self.advance(*cursor, *outcome, *error)?;
+            Follower::Cursor { cursor, id, error } => {
+                let (found, index) = self.advance(*cursor, *id, *error)?;
                 self.halt_unless(found, UNEQUAL_LENGTHS);
-                self.received(*outcome, index)
+                self.received(self.outcome(*id)?, index)
             }
             Follower::Zip(members) => {
                 Ok(Value::Tuple(members.iter().map(|member| self.follow(member, at)).collect::<Check<_>>()?))
@@ -290,8 +293,8 @@ impl<'a> Checker<'a> {
                     self.halt_unless(count.binary(BinaryOp::Eq, product(&extents)), UNEQUAL_LENGTHS);
                 }
             }
-            Follower::Cursor { cursor, outcome, error } => {
-                let (found, _) = self.advance(*cursor, *outcome, *error)?;
+            Follower::Cursor { cursor, id, error } => {
+                let (found, _) = self.advance(*cursor, *id, *error)?;
                 self.halt_unless(found.unary(UnaryOp::Not), UNEQUAL_LENGTHS);
             }
             Follower::Zip(members) => {

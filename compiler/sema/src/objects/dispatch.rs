@@ -273,6 +273,7 @@ impl Checker<'_> {
             }
             c.hook("_freeObject", vec![Value::rvalue(object.expr.cast(Type::RAW), Ty::RAW)])
         });
+        self.body.drops += 1;
         let pointer = self.operand(object.clone())?.expr;
         let template = Instance::generated(Outcome::Value(Ty::VOID), false);
         self.when(self.is_set(pointer), |c| c.dispatch(Purpose::Delete, object, Vec::new(), template, arm).map(drop))

@@ -74,6 +74,7 @@ impl Checker<'_> {
         if !self.traits(ty)?.needs_drop {
             return Ok(Vec::new());
         }
+        self.body.drops += usize::from(!ty.is_text() && !ty.is_domain());
         let callee = Callee::Function(self.drop_function(ty));
         Ok(vec![Stmt::Call { result: None, callee, args: vec![place.address(&mut self.program.types), self.site()] }])
     }

@@ -54,7 +54,9 @@ impl Checker<'_> {
             if self.body.diverged {
                 break;
             }
-            let checked = self.at(stmt.span, |c| c.statement(stmt, &statements[at + 1..], None));
+            let drops = self.body.drops;
+            let checked = self
+                .at(stmt.span, |c| c.statement(stmt, &statements[at + 1..], None).and_then(|()| c.follow_drops(drops)));
             checked.or_else(|error| self.recover(stmt, error))?;
         }
         Ok(())
