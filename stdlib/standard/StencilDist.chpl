@@ -22,6 +22,14 @@ record stencilDist {
     _checkPlacement(targetLocales);
   }
 
+  // A param `false` is as good as none.
+  proc init(boundingBox: domain(?), targetLocales: [] locale = Locales, dataParTasksPerLocale = 0,
+            dataParIgnoreRunningTasks = false, dataParMinGranularity = 1, param rank = boundingBox.rank,
+            type idxType = boundingBox.idxType, fluff = _spread(rank, 0: idxType), param periodic: bool)
+      where !periodic {
+    this.init(boundingBox, targetLocales, rank=rank, idxType=idxType, fluff=fluff);
+  }
+
   proc type _distributes() {}
   proc type _pads() where this._mayWrap {}
   proc _hasBlocks param do return false;

@@ -39,6 +39,8 @@ const Open = stencilDist.createDomain(1..3, fluff=(1,), periodic=!wraps);
 var Rod: [Open] int = 5;
 Rod.updateFluff();
 writeln(Rod);
+const Typed: domain(1) dmapped new stencilDist({1..3}, fluff=(1,), periodic=false) = {1..3};
+writeln(Typed);
 
 record world {
   const Cells = stencilDist.createDomain({1..2}, fluff=(1,), periodic=true);
