@@ -116,19 +116,25 @@ inline proc _anyArray.this(args...) where this.isRectangular() && _isSlicing(arg
                     layout, dims, this._localeId, this._base);
 }
 
-// The messages are made of literals and integers, which cost least to compile and need no runtime call in a loop.
+// The index of this type and ordinal, as a piece of a message.
+inline proc _shownIndex(type idxType, ordinal: int) {
+  if isEnumType(idxType) then return _constantName(idxType, ordinal);
+  else return ordinal: (if idxType == uint || idxType == bool then idxType else int);
+}
+
+// The messages are made of literals and scalars, which cost least to compile and need no runtime call in a loop.
 inline proc _checkSlice(dims, subscripts) {
   param start = "halt reached - array slice out of bounds";
   for param d in 0..<dims.size {
     const dim = dims(d), subscript = subscripts(d);
-    type shown = if dim.idxType == uint then uint else int;
+    type t = dim.idxType;
     if !isRangeType(subscript.type) {
       if !dim.contains(subscript) then
-        __primitive("halt", start, " in dimension ", d, ": ", __primitive("ordinal", subscript): shown);
+        __primitive("halt", start, " in dimension ", d, ": ", _shownIndex(t, __primitive("ordinal", subscript)));
     } else if !dim.boundsCheck(subscript) {
-      const low = (if subscript.hasLowBound() then subscript._low else dim._low): shown;
-      const high = (if subscript.hasHighBound() then subscript._high else dim._high): shown;
-      const least = dim._low: shown, most = dim._high: shown;
+      const low = _shownIndex(t, if subscript.hasLowBound() then subscript._low else dim._low);
+      const high = _shownIndex(t, if subscript.hasHighBound() then subscript._high else dim._high);
+      const least = _shownIndex(t, dim._low), most = _shownIndex(t, dim._high);
       if _rangeCount(subscripts, 0) < dims.size then
         __primitive("halt", start, " in dimension ", d, ": ", low, "..", high);
       else if dims.size == 1 then

@@ -14,10 +14,11 @@ proc _scalarCode(type t) param: int {
 
 proc _isParsable(type t) param do return _scalarCode(t) >= 0 || __primitive("type kind", t) == "enum";
 
-proc _enumName(value): string {
-  type t = value.type;
+inline proc _enumName(value): string do return _constantName(value.type, __primitive("ordinal", value));
+
+proc _constantName(type t, ordinal: int): string {
   for param i in 0..<_constantCount(t) do
-    if __primitive("ordinal", value) == i then return __primitive("enum name", t, i);
+    if ordinal == i then return __primitive("enum name", t, i);
   return "";
 }
 
