@@ -149,7 +149,7 @@ pub enum Addressing {
     /// The subscripts are indices, and assumed in bounds.
     Index,
     /// The subscripts are indices; evaluating the place halts at this site if they are out of bounds. The passes
-    /// may make it an array of `I64`: the site, flags for `uint`s, and the bound that each strided dimension runs to.
+    /// may make it an array of `I64`: the site, how indices print, and the bound that each strided dimension runs to.
     CheckedIndex(Expr),
 }
 

@@ -28,6 +28,8 @@ pub struct Program {
     pub requires: Vec<(String, SiteId)>,
     /// The C text of each `extern` block.
     pub extern_blocks: Vec<(String, SiteId)>,
+    /// For a struct that holds the layout of an array over an enum or `bool`, how each ordinal prints.
+    pub index_names: Vec<(Type, Vec<String>)>,
 }
 
 /// A source line that messages name. At run time a site is its index, as a `U32`, since library code is given

@@ -1,4 +1,4 @@
-//! Gives a bounds check what its message needs and the layout lacks: whether the indices are `uint`s, and for a strided
+//! Gives a bounds check what its message needs and the layout lacks: how the indices print, and for a strided
 //! array the bounds that its domain states, which its layout rounds to the last index.
 //!
 //! Assumes the checker's own places: a layout is followed by the array's domain, or by a slice's ranges.
@@ -12,15 +12,18 @@ use crate::emit::Operand;
 /// The flags that follow the site in what a check reports.
 pub const UNSIGNED_INDEX: i64 = 1;
 pub const UNSIGNED_BOUNDS: i64 = 2;
+/// This flag is followed, in the higher bits, by a position in `Program::index_names`.
+pub const NAMED: i64 = 4;
+pub const NAMES_SHIFT: u32 = 3;
 
 pub fn run(program: &mut Program) {
-    let types = &mut program.types;
+    let (types, names) = (&mut program.types, &program.index_names);
     for function in &mut program.functions {
         walk_nodes_mut(&mut function.body, &mut |node| {
             if let NodeMut::Place(Place { kind: PlaceKind::Element(element), .. }) = node
                 && let Element { view, subscripts, addressing: Addressing::CheckedIndex(report) } = &mut **element
                 && let Some(ranges) = ranges(types, &view.layout)
-                && let flags = signedness(types, &ranges, subscripts)
+                && let flags = naming(names, &view.layout).unwrap_or_else(|| signedness(types, &ranges, subscripts))
                 && (view.strided || flags != 0)
             {
                 let ends = (0..view.rank).map(|d| far_bound(types, view, d, &ranges.clone().member(types, d)));
@@ -31,6 +34,11 @@ pub fn run(program: &mut Program) {
             }
         });
     }
+}
+
+fn naming(names: &[(Type, Vec<String>)], layout: &Place) -> Option<i64> {
+    let PlaceKind::Member(holder, _) = &layout.kind else { return None };
+    names.iter().position(|(named, _)| *named == holder.ty).map(|at| NAMED | (at as i64) << NAMES_SHIFT)
 }
 
 /// Narrower unsigned types keep their values as `I64`s.

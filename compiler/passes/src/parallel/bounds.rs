@@ -3,7 +3,7 @@
 use steeple_ir::LayoutField::{First, Size, Stride};
 use steeple_ir::*;
 
-use crate::declared_bounds::{UNSIGNED_BOUNDS, UNSIGNED_INDEX};
+use crate::declared_bounds::{NAMED, NAMES_SHIFT, UNSIGNED_BOUNDS, UNSIGNED_INDEX};
 use crate::emit::{Emitter, Operand};
 
 /// An index, and the indices that its dimension has.
@@ -37,7 +37,7 @@ impl Subscript {
 
     /// The bounds, as a range prints.
     fn bounds(&self, e: &mut Emitter, flags: i64) -> Vec<Piece> {
-        let bound = |value: Expr| number(&value, flags & UNSIGNED_BOUNDS);
+        let mut bound = |value: Expr| spelt(e, &value, flags & !UNSIGNED_INDEX);
         let span = self.size.minus(1);
         let Some((stride, last)) = &self.stride else {
             return vec![bound(self.first.clone()), literal(".."), bound(self.first.plus(span))];
@@ -48,8 +48,20 @@ impl Subscript {
     }
 }
 
-fn number(value: &Expr, unsigned_flag: i64) -> Piece {
-    Piece::Scalar(value.to(if unsigned_flag == 0 { Type::I64 } else { Type::U64 }))
+/// An index or a bound, under the flags that apply to it.
+fn spelt(e: &mut Emitter, value: &Expr, flags: i64) -> Piece {
+    if flags & NAMED == 0 {
+        return Piece::Scalar(value.to(if flags == 0 { Type::I64 } else { Type::U64 }));
+    }
+    let names = &e.program.index_names[(flags >> NAMES_SHIFT) as usize].1;
+    let width = names.iter().map(String::len).max().unwrap_or(0) + 1;
+    let table = names.iter().flat_map(|name| name.bytes().chain(std::iter::repeat(0)).take(width)).collect();
+    // A bound of an empty range may be no constant's ordinal.
+    let row = value.at_most(names.len() as i64 - 1).at_least(0);
+    let table = Expr::new(ExprKind::Bytes(table), e.reference(Type::U8));
+    let (name, length) = (e.bind(table.binary(BinaryOp::Offset, row.times(width as i64))), e.variable(0));
+    e.repeat_while(e.at(&name, &length).differs(0), |e| e.assign(&length, length.plus(1)));
+    Piece::Text(name, length.load())
 }
 
 fn literal(text: &str) -> Piece {
@@ -98,13 +110,13 @@ pub fn check(e: &mut Emitter, view: &View, indices: &[Expr], report: &Expr) {
 }
 
 fn halt(e: &mut Emitter, site: &Expr, subscripts: &[Subscript], flags: i64) {
-    let index = |subscript: &Subscript| number(&subscript.index, flags & UNSIGNED_INDEX);
+    let index = |e: &mut Emitter, subscript: &Subscript| spelt(e, &subscript.index, flags & !UNSIGNED_BOUNDS);
     let list = |items: Vec<Vec<Piece>>| match items.len() {
         1 => items.concat(),
         _ => [vec![literal("(")], items.join(&literal(", ")), vec![literal(")")]].concat(),
     };
     let mut message = vec![literal("halt reached - array index out of bounds\nnote: index was ")];
-    message.extend(list(subscripts.iter().map(|subscript| vec![index(subscript)]).collect()));
+    message.extend(list(subscripts.iter().map(|subscript| vec![index(e, subscript)]).collect()));
     message.push(literal(" but array bounds are "));
     message.extend(list(subscripts.iter().map(|subscript| subscript.bounds(e, flags)).collect()));
     if subscripts.len() > 1 {
@@ -122,7 +134,7 @@ fn halt(e: &mut Emitter, site: &Expr, subscripts: &[Subscript], flags: i64) {
                 .then(|| (of_first_fault(&|d| strides[d].0.clone()), of_first_fault(&|d| strides[d].1.clone()))),
         };
         message.extend([literal("\nnote: out of bounds in dimension "), Piece::Scalar(dimension)]);
-        message.extend([literal(" because index "), index(&fault), literal(" is not in ")]);
+        message.extend([literal(" because index "), index(e, &fault), literal(" is not in ")]);
         message.extend(fault.bounds(e, flags));
     }
     e.push(Stmt::Halt { site: site.clone(), message });

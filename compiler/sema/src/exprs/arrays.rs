@@ -80,10 +80,27 @@ impl Checker<'_> {
                 self.describe(wrong)
             ));
         }
+        self.name_indices(&view, index_type);
         let subscripts = subscripts.into_iter().map(|subscript| self.ordinal(subscript)).collect::<Check<_>>()?;
         let addressing =
             if self.options.checks.bounds { Addressing::CheckedIndex(self.site()) } else { Addressing::Index };
         Ok(Some(self.element_at(&array, view, subscripts, addressing).into()))
+    }
+
+    /// For the messages of bounds checks.
+    fn name_indices(&mut self, view: &View, index_type: Ty) {
+        let count = match index_type.kind() {
+            TyKind::Enum(id) => self.enums[id].ast.constants.len(),
+            TyKind::Bool => 2,
+            _ => return,
+        };
+        if let steeple_ir::PlaceKind::Member(holder, _) = &view.layout.kind
+            && self.program.index_names.iter().all(|(known, _)| *known != holder.ty)
+        {
+            let name = |ordinal| self.show_param(crate::value::Param::wrapping(ordinal, index_type));
+            let names = (0..count as i128).map(name).collect();
+            self.program.index_names.push((holder.ty, names));
+        }
     }
 
     /// `[domain] element`
