@@ -14,9 +14,14 @@ proc _dmapped(const ref dom: _anyDomain, const ref distribution) {
 
 proc _dmapped(type domainType, const ref distribution) type {
   checkMapping(domainType.rank, distribution);
-  if __primitive("method resolves", distribution, "_pads") && !distribution._hasBlocks then
-    __primitive("error", "a periodic distribution in a domain's type is not supported: use its 'createDomain'");
   return domainType;
+}
+
+// A type does not keep its distribution, and only the running program may know whether that matters.
+inline proc _checkMappedType(const ref distribution) {
+  if __primitive("method resolves", distribution, "_pads") && !distribution._hasBlocks then
+    if distribution.periodic then
+      __primitive("halt", "a periodic distribution in a domain's type is not supported: use its 'createDomain'");
 }
 
 private proc checkMapping(param rank: int, const ref distribution) {

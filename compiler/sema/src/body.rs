@@ -56,6 +56,7 @@ pub struct Body {
     pub reduction_objects: FxHashMap<Span, crate::loops::ReductionObjects>,
     /// It calls something that may resize an array.
     pub resizes: bool,
+    pub is_recursive: bool,
     /// How many drops of values that may have a user's `deinit` it has.
     pub drops: usize,
     pub is_called_in_loop: bool,
@@ -164,6 +165,7 @@ impl Body {
             consumers: Vec::new(),
             reduction_objects: FxHashMap::default(),
             resizes: false,
+            is_recursive: false,
             drops: 0,
             is_called_in_loop: false,
             targeted: FxHashSet::default(),

@@ -40,6 +40,7 @@ impl Checker<'_> {
                 break;
             }
         }
+        self.drop_needless_refreshes();
         let is_known = |name: &str| {
             self.is_built_in_config(name) || self.variables.indices().any(|id| self.is_setting_for(name, id))
         };

@@ -39,6 +39,8 @@ pub struct Instance {
     pub takes_site: bool,
     /// It may resize an array.
     pub resizes: bool,
+    /// It is recursive, and a first check has found that it does.
+    pub is_known_to_resize: bool,
     /// Of the parameters before the error slot.
     pub argument_types: Vec<Type>,
     /// Of its `out` formals, once it has returned somewhere.
@@ -78,6 +80,7 @@ impl Instance {
             throws,
             takes_site: true,
             resizes: false,
+            is_known_to_resize: false,
             argument_types: Vec::new(),
             out_types: Vec::new(),
             domain: None,
@@ -152,6 +155,9 @@ impl Checker<'_> {
             c.check_instance(id, &key)?;
             while let Some(wider) = c.instances[id].widened.take() {
                 c.instances[id].outcome = Some(Outcome::Value(wider));
+                c.check_instance(id, &key)?;
+            }
+            if c.instances[id].is_known_to_resize {
                 c.check_instance(id, &key)?;
             }
             is_private = c.callers.last().is_some_and(|caller| caller.is_private);
@@ -268,6 +274,7 @@ impl Checker<'_> {
     fn finish_body(&mut self, id: InstanceId) -> Check<()> {
         let outcome = *self.instances[id].outcome.get_or_insert(Outcome::Value(Ty::VOID));
         let instance = &mut self.instances[id];
+        instance.is_known_to_resize |= self.body.resizes && self.body.is_recursive;
         instance.resizes = self.body.resizes || instance.resizes && instance.key.is_none();
         let is_iterator = self.instances[id].is_iterator;
         let result = self.outcome_type(outcome)?;

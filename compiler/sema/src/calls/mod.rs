@@ -205,7 +205,9 @@ impl Checker<'_> {
         let prepare = match name.as_str() {
             _ if self.is_library(self.span) => return Ok(actuals),
             "write" | "writeln" | "writef" => Self::as_sequence,
-            _ if self.user_procedures.contains_key(&name) => Self::as_iterator,
+            _ if actuals.iter().any(|actual| matches!(actual.value, Value::Lazy(_))) && self.only_iterates(name) => {
+                Self::as_iterator
+            }
             _ => return Ok(actuals),
         };
         actuals.into_iter().map(|actual| Ok(Actual { value: prepare(self, actual.value)?, ..actual })).collect()

@@ -26,6 +26,9 @@ impl Checker<'_> {
                 }
                 _ => self.expr(right)?,
             };
+            if domain.is_type() {
+                self.hook("_checkMappedType", vec![distribution.clone().borrowed()])?;
+            }
             let mapped = self.hook("_dmapped", vec![domain.clone(), distribution])?;
             return Ok(if mapped.is_type() { Value::Type(mapped.ty(), domain.domains().to_vec()) } else { mapped });
         }

@@ -12,7 +12,10 @@ use crate::value::{Access, Value};
 impl Checker<'_> {
     /// For after `callee` has run, or has taken a step.
     pub fn follow_resize(&mut self, callee: crate::calls::InstanceId) -> Check<()> {
-        if self.instances[callee].resizes { self.refresh_slices() } else { Ok(()) }
+        // Its own recursive calls matter only if something else in it resizes, and then it is checked again.
+        let is_recursion = self.body.instance == Some(callee) && !self.instances[callee].is_known_to_resize;
+        self.body.is_recursive |= is_recursion;
+        if self.instances[callee].resizes && !is_recursion { self.refresh_slices() } else { Ok(()) }
     }
 
     /// For after a statement. What a drop does is known only at the end, so any `deinit` that might resize counts.
@@ -31,6 +34,17 @@ impl Checker<'_> {
             self.refresh_slices()
         } else {
             Ok(())
+        }
+    }
+
+    /// Most programs turn out to resize nothing.
+    pub fn drop_needless_refreshes(&mut self) {
+        let functions = &mut self.program.functions;
+        if functions.iter().all(|function| function.name != "_resizeFollowers") {
+            functions
+                .iter_mut()
+                .filter(|function| function.name == "_followResize")
+                .for_each(|function| function.body.clear());
         }
     }
 

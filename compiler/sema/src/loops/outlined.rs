@@ -15,6 +15,18 @@ use crate::types::{Ty, TyKind};
 use crate::value::{Access, Operand, Value};
 
 impl Checker<'_> {
+    /// Whether the user's procedures of this name leave their untyped formals unindexed and unqueried.
+    pub fn only_iterates(&self, name: steeple_syntax::Symbol) -> bool {
+        let only_iterates = |id: &crate::calls::ProcId| {
+            let procedure = self.procedures[*id];
+            let is_untyped =
+                |name| procedure.formals().iter().any(|formal| formal.name() == Some(name) && formal.ty.is_none());
+            let mentions = crate::names::mentions(procedure.ast.body.as_deref().unwrap_or_default());
+            mentions.iter().all(|mention| mention.is_whole || !is_untyped(mention.name))
+        };
+        self.user_procedures.get(&name).is_some_and(|overloads| overloads.iter().all(only_iterates))
+    }
+
     /// Any other value stays as it is, and so does a loop that may throw, whose errors are the caller's.
     pub fn as_iterator(&mut self, value: Value) -> Check<Value> {
         if !matches!(&value, Value::Lazy(lazy) if lazy.is_serial) {
