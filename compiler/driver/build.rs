@@ -7,7 +7,7 @@ use std::{env, fs};
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     env::set_current_dir("../..").expect("the workspace is two folders up");
-    for input in ["runtime/src", "runtime/cpp", "runtime/Cargo.toml", "compiler/harness", "Cargo.toml"] {
+    for input in ["runtime", "compiler/harness", "Cargo.toml"] {
         println!("cargo::rerun-if-changed=../../{input}");
     }
 
@@ -20,7 +20,18 @@ fn main() {
     }
 
     let built = build_embedded(&out, &["--package=steeple-runtime", "--lib", "--crate-type=staticlib"]);
-    prelink_runtime(&llvm, &built.join("libsteeple_runtime.a"), &out);
+    let main = out.join("rtmain.o");
+    run(Command::new(llvm.join("clang++"))
+        .args(["-c", "-O2", "-std=c++17", "-fPIC", "-fno-exceptions", "-fno-rtti", "runtime/cpp/rtmain.cpp", "-o"])
+        .arg(&main));
+    prelink(&llvm, &[&main, &built.join("libsteeple_runtime.a")], "steeple_", &out.join("runtime.o"));
+
+    let built = build_embedded(&out, &["--package=steeple-libraries", "--lib", "--crate-type=staticlib"]);
+    for library in ["bigint", "regex"] {
+        let (archive, object) = (built.join("libsteeple_libraries.a"), out.join(format!("{library}.o")));
+        prelink(&llvm, &[&archive], &format!("steeple_{library}_"), &object);
+    }
+
     let built = build_embedded(&out, &["--package=steeple-harness", "--bin=steeple-replay"]);
     fs::copy(built.join("steeple-replay"), out.join("steeple-replay")).expect("OUT_DIR is writable");
 }
@@ -65,29 +76,24 @@ fn build_embedded(out: &Path, target: &[&str]) -> PathBuf {
     folder.join(triple).join("embedded")
 }
 
-/// Makes one small object of rtmain and as much of the archive as the runtime's C functions reach, because every
-/// program's link reads it.
-fn prelink_runtime(llvm: &Path, archive: &Path, out: &Path) {
-    let (main, linked, exports) = (out.join("rtmain.o"), out.join("linked.o"), out.join("exports.txt"));
-    run(Command::new(llvm.join("clang++"))
-        .args(["-c", "-O2", "-std=c++17", "-fPIC", "-fno-exceptions", "-fno-rtti", "runtime/cpp/rtmain.cpp", "-o"])
-        .arg(&main));
-
+/// Makes one small object of as much of the inputs as `main` and the C functions with this prefix reach, because a
+/// program's link reads all of it. Every other symbol becomes local.
+fn prelink(llvm: &Path, inputs: &[&Path], prefix: &str, object: &Path) {
+    let (linked, exports) = (object.with_extension("linked.o"), object.with_extension("exports.txt"));
     let symbols = run(Command::new(llvm.join("llvm-nm"))
         .args(["--defined-only", "--extern-only", "--format=just-symbols", "--no-llvm-bc", "--quiet"])
-        .args([archive, &main]));
-    let roots: Vec<_> = symbols
-        .lines()
-        .filter(|name| *name == "main" || name.starts_with("steeple_") && !name.ends_with(':'))
-        .collect();
+        .args(inputs));
+    let roots: Vec<_> =
+        symbols.lines().filter(|name| *name == "main" || name.starts_with(prefix) && !name.ends_with(':')).collect();
     fs::write(&exports, roots.join("\n")).expect("OUT_DIR is writable");
 
     run(Command::new(llvm.join("ld.lld"))
         .args(["--relocatable", "--gc-sections", "--force-group-allocation"])
         .args(roots.iter().map(|name| format!("--undefined={name}")))
-        .args([&main, archive, Path::new("-o"), &linked]));
+        .args(inputs)
+        .args([Path::new("-o"), &linked]));
     run(Command::new(llvm.join("llvm-objcopy"))
         .args(["--strip-debug", "--remove-section=.llvm*", "--remove-section=.comment"])
         .arg("--keep-global-symbols")
-        .args([exports, linked, out.join("runtime.o")]));
+        .args([&exports, &linked, object]));
 }

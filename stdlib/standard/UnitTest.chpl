@@ -45,6 +45,17 @@ class Test {
     if !isLess(first, second) then throw failure(first, ">=", second);
   }
 
+  // The match must begin at the start of `x`.
+  proc assertRegexMatch(x: ?t, pattern: t) throws {
+    import Regex.regex;
+    assertRegexMatch(x, re=new regex(pattern));
+  }
+
+  proc assertRegexMatch(x: ?t, re) throws where !_isText(re.type) {
+    use Regex;
+    if !re.match(x).matched then throw failure(x, "doesn't match the regular expression", re: t);
+  }
+
   proc defaultRelTol param: real do return 1e-5;
   proc defaultAbsTol param: real do return 0.0;
 

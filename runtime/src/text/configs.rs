@@ -101,6 +101,15 @@ fn program_name() -> &'static [u8] {
     crate::arguments().first().map_or(b"", |name| name.as_bytes())
 }
 
+fn usage(line: &CommandLine) -> String {
+    line.help(&String::from_utf8_lossy(program_name()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn steeple_config_usage(into: &mut Text) {
+    into.assign(usage(&COMMAND_LINE.lock()).as_bytes(), true);
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn steeple_config_parse(main_takes_arguments: bool) {
     let mut line = COMMAND_LINE.lock();
@@ -115,7 +124,7 @@ extern "C" fn steeple_config_parse(main_takes_arguments: bool) {
     let arguments = crate::arguments().get(1..).unwrap_or_default();
     let answer = match line.parse(arguments, main_takes_arguments).unwrap_or_else(|mistake| fail(mistake)) {
         Request::Run => None,
-        Request::Help => Some(line.help(&String::from_utf8_lossy(program_name()))),
+        Request::Help => Some(usage(&line)),
         Request::About => Some(format!("Compiled by Steeple {}\n", env!("CARGO_PKG_VERSION"))),
     };
     if let Some(answer) = answer {

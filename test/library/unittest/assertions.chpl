@@ -35,3 +35,7 @@ attempt("other message", proc() throws { test.assertThrows(refuse, Error, match=
   use UnitTest.TestError;
   writeln(isSubtype(AssertionError, TestError));
 }
+
+attempt("pattern", proc() throws { test.assertRegexMatch("abc", "a.+"); });
+attempt("pattern later", proc() throws { test.assertRegexMatch(b"abc", b"b"); });
+attempt("regex", proc() throws { use Regex; test.assertRegexMatch("ABC", new regex("ab", ignoreCase=true)); });

@@ -1,12 +1,9 @@
 //! Builds the CUB wrapper for each algorithm and element type that a program calls, through the user's cache.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
-use steeple_ir::visit::walk_callees;
-use steeple_ir::{Linkage, Program};
 
 use super::{Lowered, Session};
 use crate::sdk::cuda_for_clang::Parts;
@@ -17,20 +14,9 @@ const SOURCE: &str = include_str!("../../../../runtime/cpp/cub.cu");
 /// The GPU module calls `steeple_cub_ALGORITHM_TYPE`.
 const PREFIX: &str = "steeple_cub_";
 
-fn called(program: &Program) -> BTreeSet<&str> {
-    let mut names = BTreeSet::new();
-    for caller in &program.functions {
-        walk_callees(&caller.body, &mut |callee| {
-            let callee = &program.functions[callee];
-            names.extend(callee.name.strip_prefix(PREFIX).filter(|_| callee.linkage == Linkage::Runtime));
-        });
-    }
-    names
-}
-
 /// Returns the objects, of which there are none unless the program calls CUB.
 pub fn compile(session: &Session, lowered: &Lowered) -> Result<Vec<PathBuf>> {
-    let names = Vec::from_iter(called(&lowered.program));
+    let names = Vec::from_iter(lowered.runtime_calls().into_iter().filter_map(|name| name.strip_prefix(PREFIX)));
     if names.is_empty() {
         return Ok(Vec::new());
     }

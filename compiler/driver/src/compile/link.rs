@@ -12,6 +12,12 @@ use crate::sdk::llvm;
 /// rtmain and the runtime, as one object.
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 
+/// The parts of the runtime that are linked only if they are called, each with the prefix of its functions.
+const LIBRARIES: &[(&str, &[u8])] = &[
+    ("steeple_bigint_", include_bytes!(concat!(env!("OUT_DIR"), "/bigint.o"))),
+    ("steeple_regex_", include_bytes!(concat!(env!("OUT_DIR"), "/regex.o"))),
+];
+
 /// C flags that call for a library of the compiler's own when linking.
 const LINKED_C_FLAGS: &[&str] = &["-fopenmp", "-fsanitize=", "-pthread", "--coverage", "-fprofile-", "-flto"];
 
@@ -23,6 +29,10 @@ pub fn link(session: &Session, lowered: &Lowered, objects: Vec<PathBuf>, has_cpp
     let (scratch, lld) = (session.scratch()?, llvm::tool("ld.lld")?);
     // The runtime goes first, so that it lies alike in every executable and packed tests compress well.
     let mut inputs: Vec<OsString> = vec![scratch.write("runtime.o", RUNTIME)?.into()];
+    let calls = lowered.runtime_calls();
+    for (prefix, object) in LIBRARIES.iter().filter(|(prefix, _)| calls.iter().any(|name| name.starts_with(prefix))) {
+        inputs.push(scratch.write(&format!("{prefix}library.o"), object)?.into());
+    }
     inputs.extend(objects.into_iter().chain(lowered.inputs.binaries.iter().cloned()).map(Into::into));
     inputs.extend(user_libraries(session, lowered)?);
 

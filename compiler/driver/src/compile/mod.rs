@@ -13,6 +13,7 @@ mod nvidia;
 mod session;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
@@ -22,7 +23,8 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use steeple_codegen::{self as codegen, Device, HostOptions, HostOutput, Optimisation};
-use steeple_ir::Program;
+use steeple_ir::visit::walk_callees;
+use steeple_ir::{Linkage, Program};
 use steeple_syntax::{Diagnostic, SourceMap};
 
 use crate::cli::{self, CompileFlags, Emit};
@@ -48,6 +50,18 @@ struct Lowered {
 }
 
 impl Lowered {
+    /// The names of the runtime's functions that the program calls.
+    fn runtime_calls(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for caller in &self.program.functions {
+            walk_callees(&caller.body, &mut |callee| {
+                let callee = &self.program.functions[callee];
+                names.extend((callee.linkage == Linkage::Runtime).then_some(callee.name.as_str()));
+            });
+        }
+        names
+    }
+
     fn found_toolkit(&self) -> Option<Result<&Toolkit>> {
         Some(self.toolkit.as_ref()?.as_ref().map_err(|error| anyhow!("{error:#}")))
     }

@@ -13,6 +13,8 @@ const ACTIVITIES: &[(&[&str], &str)] = &[
     (&["allocate_buffer", "free_buffer"], "allocates an array"),
     (&["alloc", "free", "reserve_space", "extend_space", "release_space"], "allocates or frees an object"),
     (&["text_", "memory_"], "works on strings"),
+    (&["bigint_"], "works on a bigint"),
+    (&["regex_"], "uses a regular expression"),
     (&["stdout_", "write_", "read_", "file_"], "does formatted or file I/O"),
     (&["sync_"], "uses a sync variable"),
     (&["open_group", "open_sync", "current_sync", "yield"], "starts or waits for a task"),
