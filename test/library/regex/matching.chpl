@@ -36,7 +36,8 @@ writeln("baaé".replaceAndCount(new regex("a*"), "-"), " ", "1-2".replaceAndCoun
 
 const high = new regex(b"[\x80-\xff]+|\\x00"), data = b"a\xfe\xffb\x00c";
 writeln(data.find(high), " ", data[high.search(data)].size, " ", data.replaceAndCount(high, b"."));
-writeln(b"|".join(data.split(high)), " ", data.startsWith(new regex(b"a.")), " ", (new regex(b".")).search(b"é").numBytes);
+writeln(b"|".join(data.split(high)), " ", data.startsWith(new regex(b"a.")), " ",
+        (new regex(b".")).search(b"é").numBytes);
 
 var copy: regex(string), patterns = [new regex("a"), new regex("b")];
 copy = date;
