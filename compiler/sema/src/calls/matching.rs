@@ -98,7 +98,9 @@ impl Checker<'_> {
         };
         let attempt = |c: &mut Self, promote_generic| {
             c.speculate(|c| {
-                c.inside(procedure.scope, |c| c.match_formals(call, candidate, slots.clone(), promote_generic))
+                c.deeper("instantiation", |c| {
+                    c.inside(procedure.scope, |c| c.match_formals(call, candidate, slots.clone(), promote_generic))
+                })
             })
         };
         let outcome = attempt(self, false)?;
@@ -362,7 +364,7 @@ impl Checker<'_> {
 
     /// An array formal may default to the value of each element.
     pub fn default_of(&mut self, formal: &'static ast::Formal, default: &'static ast::Expr) -> Check<Value> {
-        let value = self.expr(default)?;
+        let value = self.deeper("this default argument", |c| c.expr(default))?;
         match &formal.ty {
             Some(ty @ ast::Expr { kind: ExprKind::Loop { .. }, .. })
                 if !crate::types::has_query(ty) && !value.ty().is_array() && !value.is_type() =>

@@ -277,7 +277,9 @@ impl Checker<'_> {
         })?;
         let owned = match (given, field.syntax.init) {
             (Some(value), _) => self.own_as(value, &declared)?,
-            (None, init) => self.in_field_scope(scope, field, |c| c.initial_value(Some(declared), init))?,
+            (None, init) => self.in_field_scope(scope, field, |c| {
+                c.deeper("this field's default", |c| c.initial_value(Some(declared), init))
+            })?,
         };
         let Some(Value::Data(place)) = place else { return self.placeholder(owned.ty) };
         if place.ty != owned.ty {

@@ -1,0 +1,13 @@
+// Each of these needs itself, with no procedure's body in between.
+class Base { }
+class Chain: Base { var next: owned Base = new Chain(); }
+new Chain();
+
+proc defaulted(x: int = defaulted()): int do return x;
+defaulted();
+
+proc guarded(x) param where guarded(x) do return true;
+guarded(1);
+
+proc typed(x: typed(1).type) do return 1;
+typed(1);
