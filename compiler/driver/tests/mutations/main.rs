@@ -76,7 +76,8 @@ fn no_mutant_breaks_the_compiler() {
             let outcome = trial.run(&mutant);
             *counts.entry((&outcome).into()).or_default() += 1;
             if let Outcome::Fault(fault) = &outcome
-                && !faults.contains(fault)
+                // A crash says nothing of its cause, so each is shown.
+                && (fault.starts_with("it ") || !faults.contains(fault))
             {
                 let is_quick = *fault != trial::HANG;
                 let shown = minimise(mutant, |text| is_quick && trial.run(text) == outcome);
