@@ -24,7 +24,7 @@ fn kernels(flags: &str) -> Vec<String> {
 fn the_wait_precedes_every_access_and_excludes_constant_loads() {
     let (early, others): (Vec<_>, Vec<_>) =
         kernels("--gpu-arch=sm_90").into_iter().partition(|kernel| kernel.contains("griddepcontrol.wait"));
-    assert!(early.len() >= 4 && others.iter().any(|kernel| kernel.contains("ld.global.nc")));
+    assert!(early.len() == 2 && others.iter().any(|kernel| kernel.contains("ld.global.nc")));
     for kernel in early {
         let (before, after) = kernel.split_once("griddepcontrol.wait").unwrap();
         assert!(!before.contains(".global") && !before.contains("ret;") && !after.contains("ld.global.nc"), "{kernel}");

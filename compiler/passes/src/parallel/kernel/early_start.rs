@@ -1,28 +1,18 @@
 //! Lets a kernel be launched while the one before it still runs: its threads work out their places, and then wait for
 //! that one before they touch memory.
+//!
+//! It is for the loops that a pass has scheduled. The wait doubles the time of some others, and their constant loads
+//! might be moved above it.
 
 use std::slice;
 
-use steeple_ir::visit::{Node, any_stmt, walk_nodes};
+use steeple_ir::visit::{Node, any_stmt};
 use steeple_ir::*;
 
-use crate::parallel::access::pointer_kind;
-use crate::{Options, Rewrite};
-
-pub fn allow(types: &Types, options: &Options, body: &mut Block) {
-    // A load from memory that is promised to be constant may be moved above the wait.
-    let mut has_constant_loads = false;
-    walk_nodes(body, &mut |node| {
-        if let Node::Expr(pointer) = node {
-            let kind = pointer_kind(types, pointer.ty);
-            has_constant_loads |= matches!(kind, Some(PointerKind::Proven { is_constant: true, .. }));
-        }
-    });
-    if !has_constant_loads && options.permits(Rewrite::EarlyStarts) {
-        // Under no condition, so that the kernel cannot end before the one before it.
-        let at = body.iter().position(|stmt| !is_private(stmt)).unwrap_or(body.len());
-        body.insert(at, Stmt::Call { result: None, callee: Callee::Intrinsic(Intrinsic::AwaitEarlier), args: vec![] });
-    }
+/// The wait is under no condition, so that the kernel cannot end before the one before it.
+pub fn allow(body: &mut Block) {
+    let at = body.iter().position(|stmt| !is_private(stmt)).unwrap_or(body.len());
+    body.insert(at, Stmt::Call { result: None, callee: Callee::Intrinsic(Intrinsic::AwaitEarlier), args: vec![] });
 }
 
 fn reaches_memory(node: Node) -> bool {

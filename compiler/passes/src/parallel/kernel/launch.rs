@@ -30,9 +30,10 @@ impl Builder<'_> {
         let [regions, region_count] = self.captures.describe(e, kernel, self.narrowed);
         let shape = Expr::zero(e.program.types.array(Type::U32, 3));
         let flags = self.captures.reaches_host.choose(WAIT, 0).or(if counted { 0 } else { UNCOUNTED });
-        let is_contained = self.captures.is_contained
-            && !self.may_run_foreign_code()
-            && self.options.may_permit(Rewrite::OverlappedCopies);
+        // C may use memory as it likes, and counts as knowing its threads.
+        let may_call_c = self.captures.effects.knows_threads && !self.parts.parallel.gpu.is_scheduled;
+        let is_contained =
+            self.captures.is_contained && !may_call_c && self.options.may_permit(Rewrite::OverlappedCopies);
         let flags = flags.or(if is_contained { CONTAINED } else { 0 });
         let fields = vec![
             ("kernel", kernel.handle()),

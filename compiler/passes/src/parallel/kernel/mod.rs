@@ -33,8 +33,8 @@ use steeple_ir::*;
 use super::capture::Captures;
 use super::outline::Closure;
 use super::parts::Parts;
-use crate::Options;
 use crate::emit::{Emitter, Operand, product};
+use crate::{Options, Rewrite};
 
 /// The most threads that `steeple_plan` gives a block, and that any device does.
 const PLANNED_THREADS: u32 = 256;
@@ -157,11 +157,6 @@ impl Builder<'_> {
         size.filter(|size| (1..=MAX_THREADS).contains(size)).or(self.team_size)
     }
 
-    /// Which may use memory as it likes, and counts as knowing its threads.
-    fn may_run_foreign_code(&self) -> bool {
-        self.captures.effects.knows_threads && !self.parts.parallel.gpu.is_scheduled
-    }
-
     /// Returns the kernel and its block size.
     fn outline(&self, e: &mut Emitter, body: &Block) -> (Closure, Expr) {
         let cooperative = self.team_size.is_some() || self.parts.has_state() || self.captures.effects.cooperative;
@@ -172,8 +167,8 @@ impl Builder<'_> {
         });
         let function = Function::new(&self.name, self.parts.parallel.origin, linkage);
         let mut body = body.clone();
-        if !self.may_run_foreign_code() {
-            early_start::allow(e.types(), self.options, &mut body);
+        if self.parts.parallel.gpu.is_scheduled && self.options.permits(Rewrite::EarlyStarts) {
+            early_start::allow(&mut body);
         }
         let kernel = Closure::new(e, function, &body, &[self.grid_origin], &[]);
         let threads = self.threads.clone();
