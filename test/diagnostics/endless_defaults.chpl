@@ -11,3 +11,11 @@ guarded(1);
 
 proc typed(x: typed(1).type) do return 1;
 typed(1);
+
+record Boxed { var n: int; }
+operator Boxed.=(inout target: Boxed, source: Boxed) { }
+var boxed = new Boxed();
+boxed = boxed;
+
+extern var width: int(width);
+writeln(width);

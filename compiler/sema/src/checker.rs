@@ -76,6 +76,8 @@ pub struct Checker<'a> {
     pub scope: ScopeId,
     pub callers: Vec<Caller>,
     depth: usize,
+    /// The address of a variable near the bottom of the stack.
+    stack_base: usize,
     /// How many iterations of param loops have been checked.
     pub unrolled: usize,
     /// The code being checked, and the innermost such code outside the library.
@@ -92,7 +94,7 @@ pub struct Caller {
     pub is_private: bool,
 }
 
-use crate::limits::MAX_DEPTH;
+use crate::limits::{MAX_DEPTH, MAX_STACK_BYTES};
 
 /// Holds the public names of every internal module.
 pub const PRELUDE: ScopeId = ScopeId::from_raw_unchecked(0);
@@ -141,6 +143,7 @@ impl<'a> Checker<'a> {
             scope: PRELUDE,
             callers: Vec::new(),
             depth: 0,
+            stack_base: stack_position(),
             unrolled: 0,
             span: Span::default(),
             user_span: Span::default(),
@@ -173,6 +176,15 @@ impl<'a> Checker<'a> {
         let result = check(self);
         self.depth -= 1;
         result
+    }
+
+    /// Stops any recursion that `deeper` does not bound. Every one passes through an expression or a call.
+    pub fn require_stack(&self) -> Check<()> {
+        if self.stack_base.abs_diff(stack_position()) > MAX_STACK_BYTES {
+            self.fail("this is defined in terms of itself, or nested too deeply")
+        } else {
+            Ok(())
+        }
     }
 
     pub fn diagnostic(&self, message: impl Into<String>) -> Diagnostic {
@@ -215,6 +227,11 @@ impl<'a> Checker<'a> {
             None => Expr::site(self.site_of(self.user_span)),
         }
     }
+}
+
+fn stack_position() -> usize {
+    let marker = 0u8;
+    (&raw const marker).addr()
 }
 
 pub fn leak<T>(items: Vec<T>) -> &'static [T] {

@@ -15,3 +15,5 @@ pub const MAX_UNROLLED: i128 = 100_000;
 pub const MAX_UNROLLED_IN_ALL: usize = 1_000_000;
 /// Checking stops at this many errors.
 pub const MAX_ERRORS: usize = 20;
+/// Of the checker's own stack, which leaves room for what runs between two tests of it.
+pub const MAX_STACK_BYTES: usize = crate::STACK_SIZE / 2;

@@ -64,6 +64,7 @@ pub struct Arguments {
 
 impl Checker<'_> {
     pub fn invoke(&mut self, call: &Call, found: &Match) -> Check<Value> {
+        self.require_stack()?;
         let id = found.candidate.procedure;
         self.give_notice(self.procedures[id].ast.name.span);
         let mut arguments = self.pass_arguments(call, found)?;
@@ -101,7 +102,7 @@ impl Checker<'_> {
             self.write_back(actual, value)?;
         }
         for (actual, temporary) in arguments.write_backs {
-            self.assign(actual, temporary.into())?;
+            self.deeper("copying an argument back", |c| c.assign(actual, temporary.into()))?;
         }
         if self.procedures[id].is_library
             && !self.is_library(self.span)

@@ -24,7 +24,7 @@ use crate::value::{Actual, Param, Value, positional};
 
 impl Checker<'_> {
     pub fn expr(&mut self, expr: &'static ast::Expr) -> Check<Value> {
-        self.at(expr.span, |c| c.expr_kind(expr))
+        self.at(expr.span, |c| c.require_stack().and_then(|()| c.expr_kind(expr)))
     }
 
     fn expr_kind(&mut self, expr: &'static ast::Expr) -> Check<Value> {
