@@ -19,3 +19,6 @@ boxed = boxed;
 
 extern var width: int(width);
 writeln(width);
+
+class Wrapper { type held; proc init(values...) { this.init(init(0).type, values.size); } }
+new Wrapper(1);

@@ -76,6 +76,9 @@ pub struct Checker<'a> {
     pub scope: ScopeId,
     pub callers: Vec<Caller>,
     depth: usize,
+    /// Why a recursion was stopped. Nothing more is checked until that is reported, since each level that tried
+    /// something else instead would double the work.
+    pub endless: Option<Diagnostic>,
     /// The address of a variable near the bottom of the stack.
     stack_base: usize,
     /// How many iterations of param loops have been checked.
@@ -143,6 +146,7 @@ impl<'a> Checker<'a> {
             scope: PRELUDE,
             callers: Vec::new(),
             depth: 0,
+            endless: None,
             stack_base: stack_position(),
             unrolled: 0,
             span: Span::default(),
@@ -169,8 +173,12 @@ impl<'a> Checker<'a> {
 
     /// Bounds a recursion that a wrong program could make endless; `what` is singular.
     pub fn deeper<T>(&mut self, what: &str, check: impl FnOnce(&mut Self) -> Check<T>) -> Check<T> {
-        if self.depth >= MAX_DEPTH {
-            return self.fail(format!("{what} is nested more than {MAX_DEPTH} deep; is a recursion endless?"));
+        if self.depth >= MAX_DEPTH && self.endless.is_none() {
+            self.endless =
+                Some(self.diagnostic(format!("{what} is nested more than {MAX_DEPTH} deep; is a recursion endless?")));
+        }
+        if let Some(error) = &self.endless {
+            return Err(Box::new(error.clone()));
         }
         self.depth += 1;
         let result = check(self);
@@ -179,12 +187,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Stops any recursion that `deeper` does not bound. Every one passes through an expression or a call.
-    pub fn require_stack(&self) -> Check<()> {
-        if self.stack_base.abs_diff(stack_position()) > MAX_STACK_BYTES {
-            self.fail("this is defined in terms of itself, or nested too deeply")
-        } else {
-            Ok(())
+    pub fn require_stack(&mut self) -> Check<()> {
+        if self.stack_base.abs_diff(stack_position()) > MAX_STACK_BYTES && self.endless.is_none() {
+            self.endless = Some(self.diagnostic("this is defined in terms of itself, or nested too deeply"));
         }
+        self.endless.clone().map_or(Ok(()), |error| Err(Box::new(error)))
     }
 
     pub fn diagnostic(&self, message: impl Into<String>) -> Diagnostic {

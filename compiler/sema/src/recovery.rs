@@ -30,6 +30,7 @@ impl Checker<'_> {
         if self.speculations > 0
             || self.recoveries + 1 >= MAX_ERRORS
             || self.is_library(stmt.span)
+            || self.endless.is_some() && !self.callers.is_empty()
             || decides_result
             || initialises
         {
@@ -44,6 +45,7 @@ impl Checker<'_> {
             }
         }
         self.recoveries += 1;
+        self.endless = None;
         self.body.diverged = may_leave;
         self.report(*error);
         Ok(())
