@@ -70,7 +70,9 @@ impl Checker<'_> {
         }
         // Only its type is needed now; its module's initialisation gives it a value.
         self.variables[id].state = VariableState::Checking;
+        let is_called_in_loop = std::mem::take(&mut self.body.is_called_in_loop);
         let checked = self.at(name.span, |c| c.speculate(|c| c.within(scope, |c| c.variable(syntax, None, &[]))));
+        self.body.is_called_in_loop = is_called_in_loop;
         if checked.is_err() {
             self.variables[id].state = VariableState::Unchecked;
         }
