@@ -74,7 +74,7 @@ fn no_output_overwrites_an_input() {
     let files = [("a.chpl", "use M;\nrequire \"x.c\";\n"), ("M.chpl", "module M {}\n"), EMPTY_C];
     let sandbox = Sandbox::with(&files);
     std::os::unix::fs::symlink("a.chpl", sandbox.path("link")).unwrap();
-    for output in ["-o a.chpl", "-o ./M.chpl", "-o ../work/x.c", "-o link", "--emit=ir -o a.chpl"] {
+    for output in ["-o a.chpl", "-o ./M.chpl", "-o ../project/x.c", "-o link", "--emit=ir -o a.chpl"] {
         sandbox.steeple(&format!("a.chpl {output}")).fails().says("would overwrite the input");
     }
     sandbox.steeple("a.chpl --print-passes-file M.chpl").fails().says("would overwrite the input");

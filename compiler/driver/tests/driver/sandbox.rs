@@ -53,7 +53,7 @@ impl Sandbox {
 
     /// In the working directory.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.outside("work").join(name)
+        self.outside("project").join(name)
     }
 
     /// Beside the working directory.
