@@ -176,6 +176,11 @@ impl Checker<'_> {
         matches!(callee.kind, ExprKind::Ident(name) | ExprKind::Member(_, ast::Name { symbol: name, .. }) if self.user_procedures.contains_key(&name))
     }
 
+    /// The procedures of this name outside the library.
+    pub fn users_named(&self, name: Symbol) -> impl Iterator<Item = &Procedure> {
+        self.user_procedures.get(&name).into_iter().flatten().map(|id| &self.procedures[*id])
+    }
+
     fn mutators_named(&self, name: Symbol) -> impl Iterator<Item = &Procedure> {
         self.mutators.get(&name).into_iter().flatten().map(|id| &self.procedures[*id])
     }
@@ -186,12 +191,7 @@ impl Checker<'_> {
             self.mutators_named(name).any(|callee| formal_for(callee.formals(), at, arg).is_some_and(is_changed))
         };
         let refers = |at, arg| {
-            let mut formals = self
-                .user_procedures
-                .get(&name)
-                .into_iter()
-                .flatten()
-                .filter_map(|id| formal_for(self.procedures[*id].formals(), at, arg));
+            let mut formals = self.users_named(name).filter_map(|callee| formal_for(callee.formals(), at, arg));
             formals.any(|formal| formal.intent == ast::Intent::ConstRef)
         };
         let intent = |at, arg| match changes(at, arg) {

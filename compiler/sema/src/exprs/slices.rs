@@ -20,9 +20,9 @@ impl Checker<'_> {
 
     /// For after a statement. What a drop does is known only at the end, so any `deinit` that might resize counts.
     pub fn follow_drops(&mut self, drops_before: usize) -> Check<()> {
-        let might_resize = |id: &crate::calls::ProcId| {
+        let might_resize = |deinit: &crate::calls::Procedure| {
             let mut walker = crate::names::Walker::default();
-            walker.function(self.procedures[*id].ast);
+            walker.function(deinit.ast);
             walker
                 .statements
                 .iter()
@@ -30,11 +30,7 @@ impl Checker<'_> {
                 || walker.callees.iter().any(|callee| self.may_be_users(callee))
         };
         let has_dropped = self.body.drops > drops_before && !self.body.diverged && !self.is_library(self.span);
-        if has_dropped && self.user_procedures.get(&"deinit".into()).into_iter().flatten().any(might_resize) {
-            self.refresh_slices()
-        } else {
-            Ok(())
-        }
+        if has_dropped && self.users_named("deinit".into()).any(might_resize) { self.refresh_slices() } else { Ok(()) }
     }
 
     /// Most programs turn out to resize nothing.

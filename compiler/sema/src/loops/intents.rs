@@ -109,11 +109,11 @@ impl Checker<'_> {
         header: &'static ast::LoopHeader,
         body: &'static [ast::Stmt],
     ) -> Check<()> {
-        let mut walker = crate::names::Walker::default();
-        walker.body(body);
         if matches!(header.kind, ast::LoopKind::For | ast::LoopKind::Coforall) || self.is_library(self.span) {
             return Ok(());
         }
+        let mut walker = crate::names::Walker::default();
+        walker.body(body);
         let may_change = walker.callees.iter().any(|callee| self.may_be_users(callee));
         for (name, value) in self.outer_variables(body, &header.intents)? {
             if let Value::Data(outer) = value

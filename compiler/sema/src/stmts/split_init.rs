@@ -171,7 +171,7 @@ impl Checker<'_> {
             formal.intent == ast::Intent::Out
                 && !formal.ty.as_ref().is_some_and(|ty| matches!(ty.kind, ExprKind::Loop { .. }))
         };
-        let overloads = self.user_procedures.get(&callee).into_iter().flatten().map(|id| &self.procedures[*id]);
+        let overloads = self.users_named(callee);
         let mut formals =
             overloads.filter_map(|overload| crate::calls::formal_for(overload.formals(), at, &args[at])).peekable();
         self.mutators.contains_key(&callee) && formals.peek().is_some() && formals.all(is_out)
